@@ -1,0 +1,1 @@
+"""Ways in: uploads, readers, the inbox, the watch folder and live capture."""

@@ -1,0 +1,1 @@
+"""Seeded stand-ins for instruments. All that they make is marked as simulated."""

@@ -1,0 +1,1 @@
+"""Running analyses and training models, and the pages that explain their results."""

@@ -1,0 +1,1 @@
+"""The science, as plain NumPy: nothing here knows Django, Celery or Plotly."""

@@ -1,0 +1,1 @@
+"""The stored record of every weld, with its review, pages, REST and reports."""
