@@ -1,0 +1,1 @@
+"""Ultrasonic scans: find echoes, place and size them, and suggest what made them."""
