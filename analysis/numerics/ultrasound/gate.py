@@ -1,0 +1,55 @@
+"""Which samples of an image can hold a flaw in the weld."""
+
+import math
+
+import numpy as np
+
+from analysis.numerics.ultrasound.geometry import Places
+from analysis.numerics.ultrasound.settings import ScanSettings
+from inspections.measurements import BoolArray, ScanGroup
+
+MARGIN_MM = 10.0  # Parent metal either side of the weld, which holds the heat-affected zone.
+WIDEST_BEVEL_DEG = 30.0  # Assumed where the file gives no outline.
+NORMAL_BEAM_DEG = 10.0  # Beams this steep get an echo from the back wall itself.
+PULSE_MM = 1.5  # The path over which a surface's echo rings.
+
+
+def crosses_weld(group: ScanGroup) -> bool:
+    """Whether a sample's offset from the centre line is known, and the same at every position."""
+    return group.exit_mm is not None and group.travel == "along" and group.technique != "tofd"
+
+
+def gate_limits_mm(group: ScanGroup, settings: ScanSettings) -> tuple[float, float] | None:
+    """The lowest and highest offset searched, or None if the whole image is."""
+    if not crosses_weld(group):
+        return None
+    if settings.gate_mm is not None:
+        return -settings.gate_mm, settings.gate_mm
+    if group.outline_mm is not None:
+        offsets_mm = group.outline_mm[:, 0]
+        return float(offsets_mm.min()) - MARGIN_MM, float(offsets_mm.max()) + MARGIN_MM
+    if group.thickness_mm is None:
+        return None
+    half_mm = group.thickness_mm * math.tan(math.radians(WIDEST_BEVEL_DEG)) + MARGIN_MM
+    return -half_mm, half_mm
+
+
+def gate_mask(group: ScanGroup, places: Places, settings: ScanSettings) -> BoolArray:
+    """Mark the samples to search, (n_beams, n_samples), leaving out what every sound part echoes.
+
+    That is the entry, a normal beam's back wall, and TOFD's lateral wave and back wall.
+    """
+    thickness_mm = group.thickness_mm or np.inf
+    if group.technique == "tofd":
+        lateral_mm = (group.probe_separation_mm or 0.0) / 2
+        back_wall_mm = math.hypot(lateral_mm, thickness_mm)
+        return (places.path_mm > lateral_mm + PULSE_MM) & (
+            places.path_mm < back_wall_mm - PULSE_MM / 2
+        )
+
+    mask = places.path_mm >= settings.dead_zone_mm
+    normal = np.abs(group.angles_deg) < NORMAL_BEAM_DEG
+    mask[normal] &= places.unfolded_mm[normal] < thickness_mm - PULSE_MM
+    if limits := gate_limits_mm(group, settings):
+        mask &= (places.offset_mm >= limits[0]) & (places.offset_mm <= limits[1])
+    return mask

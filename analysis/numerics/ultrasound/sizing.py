@@ -1,0 +1,133 @@
+"""Join the echoes of a side view into indications, and find their ends at -6 dB.
+
+One flaw echoes from several apparent depths: its tips, its second leg, and ghosts. These rise
+and fall together as the probe passes, which tells them from a second flaw, or from a root that
+echoes all along the weld.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.numerics.ultrasound.coverage import jumps, usual_step
+from inspections.measurements import FloatArray
+
+FLANK_MM = 8.0  # How far beyond its -6 dB ends the edge of the beam still finds a flaw.
+
+
+@dataclass(eq=False)
+class Stretch:
+    """An indication in the side view. Rows count along the rising axis."""
+
+    row: int  # Of the peak.
+    layer: int
+    height_percent: float
+    excess: float
+    first: int
+    last: int
+    start: float
+    end: float
+    layers: set[int]  # Where its echoes lie.
+
+
+def find_stretches(
+    axis: FloatArray,
+    height_percent: NDArray[np.float32],
+    excess: NDArray[np.float32],
+    *,
+    join_mm: float,
+) -> list[Stretch]:
+    """Take echoes from the strongest down; each starts an indication or belongs to one.
+
+    axis is (n_positions,) and rising. The others are (n_positions, n_layers).
+    """
+    padded = np.pad(height_percent, ((0, 0), (1, 1)))
+    bands = np.maximum(np.maximum(padded[:, :-2], padded[:, 2:]), height_percent)
+    rows, layers = np.nonzero(excess >= 1)
+    strongest_first = np.argsort(-height_percent[rows, layers], kind="stable")
+    # Positions have a width, so that echoes either side of one quiet position may be joined.
+    reach, broken = join_mm + usual_step(axis), jumps(axis)
+
+    claimed = np.zeros(height_percent.shape, dtype=bool)
+    stretches: list[Stretch] = []
+    passing: defaultdict[int, list[Stretch]] = defaultdict(list)  # By row, flanks included.
+    for row, layer in np.column_stack((rows, layers))[strongest_first].tolist():
+        if claimed[row, layer]:
+            continue
+        profile = bands[:, layer]
+        half = profile[row] / 2
+        first, start = _walk(axis, profile, row, -1, half, reach, broken)
+        last, end = _walk(axis, profile, row, +1, half, reach, broken)
+        band = range(max(layer - 1, 0), min(layer + 2, claimed.shape[1]))
+        claimed[first : last + 1, band.start : band.stop] = True
+        echo = Stretch(
+            row=row,
+            layer=layer,
+            height_percent=float(height_percent[row, layer]),
+            excess=float(excess[row, layer]),
+            first=first,
+            last=last,
+            start=start,
+            end=end,
+            layers=set(band),
+        )
+
+        near = dict.fromkeys(other for at in (row, first, last) for other in passing[at])
+        if owner := next((other for other in near if _continues(other, echo)), None):
+            owner.first, owner.start = min(owner.first, first), min(owner.start, start)
+            owner.last, owner.end = max(owner.last, last), max(owner.end, end)
+        elif owner := next((other for other in near if _follows(other, echo, bands)), None):
+            owner.layers |= echo.layers
+            continue
+        else:
+            stretches.append(owner := echo)
+        owner.layers |= echo.layers
+        for at in range(*np.searchsorted(axis, (start - FLANK_MM, end + FLANK_MM))):
+            if owner not in passing[at]:
+                passing[at].append(owner)
+    return stretches
+
+
+def _walk(
+    axis: FloatArray,
+    profile: NDArray[np.float32],
+    row: int,
+    direction: int,
+    half: float,
+    reach: float,
+    broken: NDArray[np.bool_],
+) -> tuple[int, float]:
+    """Go from a peak to its last row above half height, and interpolate the crossing."""
+    last, at = row, row + direction
+    while 0 <= at < axis.size and not broken[min(at, at - direction)]:
+        if at != last + direction and abs(axis[at] - axis[last]) > reach:
+            break
+        if profile[at] >= half:
+            last = at
+        at += direction
+    beyond = last + direction
+    if not 0 <= beyond < axis.size or broken[min(last, beyond)]:
+        return last, float(axis[last])
+    share = (profile[last] - half) / (profile[last] - profile[beyond])
+    return last, float(axis[last] + share * (axis[beyond] - axis[last]))
+
+
+def _continues(owner: Stretch, echo: Stretch) -> bool:
+    """Whether the echo is the same reflector, within 6 dB, wandering into the next layers."""
+    return (
+        echo.height_percent >= owner.height_percent / 2
+        and echo.first <= owner.last + 1
+        and echo.last >= owner.first - 1
+        and not owner.first <= echo.row <= owner.last
+        and any(abs(echo.layer - layer) <= 2 for layer in owner.layers)
+    )
+
+
+def _follows(owner: Stretch, echo: Stretch, bands: NDArray[np.float32]) -> bool:
+    """Whether the echo keeps to the owner's length, and is there for most of it."""
+    if echo.start < owner.start - FLANK_MM or echo.end > owner.end + FLANK_MM:
+        return False
+    alongside = bands[owner.first : owner.last + 1, echo.layer]
+    return bool(np.quantile(alongside, 0.6) >= echo.height_percent / 2)

@@ -1,0 +1,132 @@
+"""One pass over a scan, which keeps only a side view of the gate and the noise at each position."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from analysis.numerics.ultrasound.gate import gate_mask
+from analysis.numerics.ultrasound.geometry import Places, locate_all
+from analysis.numerics.ultrasound.settings import ScanSettings
+from inspections.measurements import BoolArray, FloatArray, ScanGroup
+
+BLOCK_SAMPLES = 1 << 20  # Read at once: small enough to stay in the processor's cache.
+LAYER_MM = 2.0
+MOST_LAYERS = 200
+NOISE_ZONES = 4  # Along the sound path, as time-corrected gain lifts the noise with it.
+NOISE_SAMPLES = 256  # Taken from each zone at each position.
+LOWEST_THRESHOLD_PERCENT = 5.0  # 24 dB under the usual reference level.
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Survey:
+    """Rows are positions in the file's order; layers are slices of depth."""
+
+    places: Places
+    layer: NDArray[np.intp]  # (n_beams, n_samples), each sample's layer; -1 outside the gate
+    height_percent: NDArray[np.float32]  # (n_positions, n_layers), the highest echo
+    excess: NDArray[np.float32]  # (n_positions, n_layers), the highest echo over its threshold
+    noise_percent: FloatArray  # (n_positions,), RMS
+    threshold_percent: FloatArray  # (n_positions,), where the path is quietest
+    recorded: BoolArray  # (n_positions, n_beams)
+    peak_percent: float  # Of the whole group, gate or not.
+
+    @property
+    def gate(self) -> BoolArray:
+        return self.layer >= 0
+
+
+def noise_level(magnitudes: NDArray[Any], *, signed: bool = False) -> FloatArray:
+    """Estimate the RMS of speckle's envelope along the last axis, unmoved by echoes.
+
+    The mean of the lowest four fifths is 0.710 of that RMS for an envelope (Rayleigh), and
+    0.395 for RF (half-normal). Unlike a median it resolves noise of one or two counts.
+    """
+    kept = math.ceil(0.8 * magnitudes.shape[-1])
+    lowest = np.sort(magnitudes.astype(np.float32), axis=-1)[..., :kept]
+    return lowest.mean(axis=-1, dtype=np.float64) / (0.395 if signed else 0.710)
+
+
+def read_magnitudes(group: ScanGroup, start: int, stop: int) -> tuple[NDArray[Any], BoolArray]:
+    """Read positions as rectified heights, and say which A-scans were recorded.
+
+    A-scans that are missing, not finite or out of synchronisation come back as zeros.
+    """
+    block = np.asarray(group.amplitude[start:stop])
+    if group.signed:
+        block = np.abs(block, dtype=np.float32)
+    highest = block.max(axis=2)
+    recorded = np.isfinite(highest)
+    recorded &= highest > 0 if group.has_data is None else group.has_data[start:stop]
+    usable = recorded if group.synchronised is None else recorded & group.synchronised[start:stop]
+    if np.any(highest[~usable] != 0):
+        block = np.where(usable[..., np.newaxis], block, 0)
+    return block, recorded
+
+
+def survey_group(
+    group: ScanGroup, settings: ScanSettings, report: Callable[[float], None]
+) -> Survey:
+    positions, beams, samples = group.amplitude.shape
+    places = locate_all(group)
+    gate = gate_mask(group, places, settings)
+    layer_mm = max(LAYER_MM, places.depth_mm.max() / MOST_LAYERS)
+    layer = np.where(gate, np.maximum(places.depth_mm, 0) // layer_mm, -1).astype(np.intp)
+    layers = max(layer.max() + 1, 1)
+
+    # Gated samples are sorted into cells of one noise zone and one layer, so that a block
+    # is reduced by one gather and one `reduceat`.
+    gated = np.flatnonzero(gate)
+    gated = gated[np.argsort(places.path_mm.flat[gated], kind="stable")]
+    zones = int(np.clip(gated.size // (2 * NOISE_SAMPLES), 1, NOISE_ZONES))
+    cell = np.arange(gated.size) * zones // max(gated.size, 1) * layers + layer.flat[gated]
+    order = np.lexsort((gated, cell))
+    cells, cell_starts = np.unique(cell[order], return_index=True)
+    by_cell = gated[order]
+    # A narrow gate can be filled by one echo, so its noise is taken from the whole image.
+    pool = gated if gated.size >= 2 * NOISE_SAMPLES else np.arange(gate.size)
+    probes = pool[np.linspace(0, pool.size - 1, zones * NOISE_SAMPLES).astype(np.intp)]
+
+    heights = np.zeros((positions, zones * layers), dtype=np.float32)
+    noise = np.empty((positions, zones))
+    recorded = np.empty((positions, beams), dtype=bool)
+    peak_percent = 0.0
+    step = max(1, BLOCK_SAMPLES // (beams * samples))
+    for start in range(0, positions, step):
+        rows = slice(start, min(start + step, positions))
+        block, recorded[rows] = read_magnitudes(group, rows.start, rows.stop)
+        flat = block.reshape(len(block), -1)
+        peak_percent = max(peak_percent, float(flat.max()))
+        speckle = flat.take(probes, axis=1).reshape(len(flat), zones, -1)
+        noise[rows] = noise_level(speckle, signed=group.signed)
+        if gated.size:
+            heights[rows, cells] = np.maximum.reduceat(flat.take(by_cell, axis=1), cell_starts, 1)
+        report(rows.stop / positions)
+
+    threshold = _thresholds(noise, settings)
+    by_zone = heights.reshape(positions, zones, layers)
+    return Survey(
+        places=places,
+        layer=layer,
+        height_percent=by_zone.max(axis=1),
+        excess=(by_zone / threshold[..., np.newaxis].astype(np.float32)).max(axis=1),
+        noise_percent=noise.mean(axis=1),
+        threshold_percent=threshold.min(axis=1),
+        recorded=recorded,
+        peak_percent=peak_percent,
+    )
+
+
+def _thresholds(noise: FloatArray, settings: ScanSettings) -> FloatArray:
+    """Set a threshold for each position and zone from the noise there and next to it."""
+    if settings.threshold_percent is not None:
+        return np.full_like(noise, settings.threshold_percent)
+    padded = np.pad(noise, ((4, 4), (0, 0)), mode="symmetric")
+    nearby = np.median(sliding_window_view(padded, 9, axis=0), axis=-1)
+    # A position amid lost coupling must not be held to the silence around it.
+    local = np.where(noise > 2 * nearby, noise, nearby)
+    return np.maximum(local * 10 ** (settings.over_noise_db / 20), LOWEST_THRESHOLD_PERCENT)
