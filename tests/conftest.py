@@ -1,8 +1,13 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+from django.apps import apps
 from hypothesis import HealthCheck, settings
+
+from inspections.models import Job
+from tests.factories import WeldFactory, member
 
 settings.register_profile(
     "seeded",
@@ -21,3 +26,43 @@ def samples():
     if not (folder := os.environ.get("SEAMLINE_SAMPLES")):
         pytest.skip("Set SEAMLINE_SAMPLES to the folder of sample recordings.")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def work(db):
+    """A function that works off every queued job here and now, through its Celery task."""
+    from seamline.celery import app
+
+    app.loader.import_default_modules()
+    job_models = [model for model in apps.get_models() if issubclass(model, Job)]
+
+    def work_off_all():
+        while jobs := [
+            job for model in job_models for job in model.objects.filter(status="queued")
+        ]:
+            for job in jobs:
+                app.tasks[job.task](job.pk)
+
+    return work_off_all
+
+
+@pytest.fixture
+def weld(db):
+    return WeldFactory()
+
+
+@pytest.fixture
+def manager(client, weld):
+    """The manager of the weld's project, signed in on `client`."""
+    user = member(weld.project)
+    client.force_login(user)
+    return user
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The path of a Chromium for browser tests."""
+    names = (os.environ.get("SEAMLINE_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("No Chromium is on the PATH. Install it, or set SEAMLINE_CHROMIUM.")
+    return path

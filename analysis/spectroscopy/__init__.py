@@ -1,0 +1,1 @@
+"""Pages that explain a fit of spectra, select bands and keep recipes."""

@@ -1,0 +1,1 @@
+"""Teaching scan classifiers from the shop's own labels."""

@@ -1,0 +1,63 @@
+"""Who may see and do what. Every page, file and endpoint finds its records through here."""
+
+from functools import reduce
+from typing import TypeVar
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+
+from inspections.models import Membership, Project, Record, Role
+
+R = TypeVar("R", bound=Record)
+Person = User | AnonymousUser  # What request.user can be.
+
+
+def visible(user: Person, records: type[R] | QuerySet[R], role: Role = Role.VIEWER) -> QuerySet[R]:
+    """The records of those projects in which the user has at least this role."""
+    queryset = records if isinstance(records, QuerySet) else records.objects.all()
+    if user.is_superuser:
+        return queryset
+    projects = Membership.objects.filter(user_id=user.pk, role__gte=role).values("project")
+    return queryset.filter(**{f"{queryset.model.project_path}__in": projects})
+
+
+def permitted(user: Person, records: type[R] | QuerySet[R], pk: int, role: Role = Role.VIEWER) -> R:
+    """One record: 404 outside the user's projects, so that nothing leaks, and 403 below `role`."""
+    record = get_object_or_404(visible(user, records), pk=pk)
+    if role > Role.VIEWER:
+        require(user, record, role)
+    return record
+
+
+def require(user: Person, record: Record, role: Role) -> None:
+    if role_on(user, record) < role:
+        raise PermissionDenied(
+            f"This needs the role of {role.label.lower()} in the project. Ask its manager."
+        )
+
+
+def role_on(user: Person, record: Record) -> int:
+    """The user's role in the record's project, or 0."""
+    if user.is_superuser:
+        return Role.MANAGER
+    roles = Membership.objects.filter(user_id=user.pk, project=project_of(record))
+    return roles.values_list("role", flat=True).first() or 0
+
+
+def rights(user: Person, record: Record) -> dict[str, bool]:
+    """For templates, which show only what the user may do: {% if may.inspect %}."""
+    role = role_on(user, record)
+    return {
+        "operate": role >= Role.OPERATOR,
+        "inspect": role >= Role.INSPECTOR,
+        "manage": role >= Role.MANAGER,
+    }
+
+
+def project_of(record: Record) -> Project | None:
+    if isinstance(record, Project):
+        return record
+    project: Project | None = reduce(getattr, record.project_path.split("__"), record)  # type: ignore[assignment]
+    return project

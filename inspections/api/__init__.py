@@ -1,0 +1,1 @@
+"""REST for reporting tools."""

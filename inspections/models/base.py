@@ -1,0 +1,140 @@
+"""What records share: their project, their times, and for some the life of a background job."""
+
+from typing import Any, ClassVar, NoReturn, Self, TypeVar
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.utils import timezone
+
+M = TypeVar("M", bound=models.Model)
+
+
+def validate_printable(text: str) -> None:
+    if any(ord(character) < 32 or 127 <= ord(character) < 160 for character in text):
+        raise ValidationError("Use printable characters only, on one line.")
+
+
+def validate_positive(value: float) -> None:
+    if not 0 < value < 1e9:
+        raise ValidationError(f"{value:g} cannot be right. Enter a number above zero.")
+
+
+def code_field(verbose_name: str = "code") -> "models.CharField[str, str]":
+    """A name of the shop's own: any printable text, kept as typed."""
+    return models.CharField(verbose_name, max_length=100, validators=[validate_printable])
+
+
+def positive_field(verbose_name: str, help_text: str = "") -> "models.FloatField[Any, Any]":
+    """A quantity above zero, or NULL where nobody has measured it."""
+    return models.FloatField(
+        verbose_name, null=True, blank=True, validators=[validate_positive], help_text=help_text
+    )
+
+
+def person_field() -> "models.ForeignKey[Any, Any]":
+    """Who did it. NULL is the program itself, such as a worker or the watch folder."""
+    return models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        editable=False,
+        related_name="+",
+    )
+
+
+class RecordQuerySet(models.QuerySet[M]):
+    def update(self, **values: Any) -> int:
+        """Stamp bulk changes too, or `updated_since` would miss them."""
+        return super().update(**{"updated_at": timezone.now(), **values})
+
+
+class Record(models.Model):
+    """A row that belongs to one project, which decides who may see it."""
+
+    project_path: ClassVar[str] = "project"  # The lookup that leads to that project.
+
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    updated_at = models.DateTimeField(auto_now=True, db_index=True)
+
+    objects: ClassVar[models.Manager[Self]] = RecordQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+
+
+class AppendOnlyError(TypeError):
+    def __init__(self, model: type[models.Model]) -> None:
+        super().__init__(f"A {model._meta.verbose_name} is never changed. Add a new one.")
+
+
+class AppendOnlyQuerySet(models.QuerySet[M]):
+    def update(self, **values: Any) -> NoReturn:
+        raise AppendOnlyError(self.model)
+
+    def delete(self) -> NoReturn:
+        raise AppendOnlyError(self.model)
+
+
+class AppendOnly(Record):
+    """A statement by a person or the program. It can be followed by another, never undone."""
+
+    objects: ClassVar[models.Manager[Self]] = AppendOnlyQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            raise AppendOnlyError(type(self))
+        super().save(*args, **kwargs)
+
+    def delete(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise AppendOnlyError(type(self))
+
+
+class JobStatus(models.TextChoices):
+    QUEUED = "queued", "Queued"
+    RUNNING = "running", "Running"
+    DONE = "done", "Done"
+    NEEDS_INPUT = "needs_input", "Needs input"
+    FAILED = "failed", "Failed"
+
+
+class Job(Record):
+    """Work for a Celery worker. The row is the truth; the broker only wakes workers."""
+
+    task: ClassVar[str]  # The name of the Celery task that works it off.
+    queue: ClassVar[str] = "analysis"  # Or "training", for work that may take long.
+
+    status = models.CharField(
+        max_length=12, choices=JobStatus, default=JobStatus.QUEUED, db_index=True, editable=False
+    )
+    progress = models.FloatField(default=0, editable=False, help_text="The share done, 0 to 1.")
+    step = models.CharField(max_length=200, blank=True, editable=False)
+    error = models.TextField(blank=True, editable=False)
+    need = models.CharField(
+        max_length=40, blank=True, editable=False, help_text="The option that a person must give."
+    )
+    need_context = models.JSONField(default=dict, blank=True, editable=False)
+    attempts = models.PositiveSmallIntegerField(default=0, editable=False)
+    claim = models.UUIDField(
+        null=True, editable=False, help_text="Only the holder of this claim may store results."
+    )
+    lease_until = models.DateTimeField(null=True, editable=False)
+    queued_at = models.DateTimeField(default=timezone.now, editable=False)
+    finished_at = models.DateTimeField(null=True, editable=False)
+    created_by = person_field()
+
+    class Meta:
+        abstract = True
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status in (JobStatus.QUEUED, JobStatus.RUNNING)
+
+    @property
+    def affected_weld_id(self) -> int | None:
+        """The weld whose status follows this job's."""
+        return None

@@ -1,0 +1,153 @@
+"""What was seen on a weld, and what inspectors made of it."""
+
+from django.db import models
+from django.db.models import F, Q
+
+from .base import AppendOnly, Record, person_field
+from .kinds import Kind
+from .recordings import Recording, Run
+from .register import Weld
+
+
+class Defect(models.TextChoices):
+    CRACK = "crack", "Crack"
+    PORE = "pore", "Gas pore"
+    CLUSTERED_POROSITY = "clustered_porosity", "Clustered porosity"
+    SLAG = "slag", "Slag inclusion"
+    TUNGSTEN = "tungsten_inclusion", "Tungsten inclusion"
+    LACK_OF_FUSION = "lack_of_fusion", "Lack of fusion"
+    LACK_OF_PENETRATION = "lack_of_penetration", "Lack of penetration"
+    UNDERCUT = "undercut", "Undercut"
+    MISALIGNMENT = "linear_misalignment", "Linear misalignment"
+    BURN_THROUGH = "burn_through", "Burn-through"
+    OTHER = "other", "Other"
+
+    @classmethod
+    def for_code(cls, iso_code: str) -> "Defect":
+        """The type that an ISO 6520-1 code falls under: 4011 is a kind of 401, 101 of 100."""
+        for defect, code in ISO_CODES.items():
+            if iso_code.startswith("10" if defect == cls.CRACK else code):
+                return cls(defect)
+        return cls.OTHER
+
+
+# ISO 6520-1 reference numbers.
+ISO_CODES: dict[str, str] = {
+    Defect.CRACK: "100",
+    Defect.PORE: "2011",
+    Defect.CLUSTERED_POROSITY: "2013",
+    Defect.SLAG: "301",
+    Defect.TUNGSTEN: "3041",
+    Defect.LACK_OF_FUSION: "401",
+    Defect.LACK_OF_PENETRATION: "402",
+    Defect.UNDERCUT: "501",
+    Defect.MISALIGNMENT: "507",
+    Defect.BURN_THROUGH: "510",
+}
+
+
+class ReviewState(models.TextChoices):
+    UNREVIEWED = "unreviewed", "Unreviewed"
+    CONFIRMED = "confirmed", "Confirmed"
+    DISMISSED = "dismissed", "Dismissed"
+
+
+class Indication(Record):
+    """A stretch of a weld, found by a run or marked by a person."""
+
+    project_path = "weld__project"
+
+    weld = models.ForeignKey(Weld, models.PROTECT, related_name="indications")
+    recording = models.ForeignKey(Recording, models.PROTECT, null=True, related_name="indications")
+    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="indications")
+    created_by = person_field()
+    source = models.CharField(max_length=10, choices=[*Kind.choices, ("inspector", "Inspector")])
+    current = models.BooleanField(
+        default=True, help_text="False once withdrawn, or replaced by a later run while unreviewed."
+    )
+
+    # The extent in the recording's own axis, or in millimetres where there is no recording.
+    start = models.FloatField()
+    end = models.FloatField()
+    axis = models.CharField(max_length=5, default="mm")
+    pass_index = models.PositiveIntegerField(default=0)
+    # The same on the seam. It follows the alignment, and is NULL while there is none.
+    start_mm = models.FloatField(null=True)
+    end_mm = models.FloatField(null=True)
+    estimated = models.BooleanField(default=False)
+
+    depth_mm = models.FloatField(null=True, help_text="Down from the scanned surface.")
+    offset_mm = models.FloatField(null=True, help_text="Across, from the weld's centre line.")
+    amplitude_percent = models.FloatField(null=True)
+
+    suggested_defect = models.CharField(max_length=20, choices=Defect, blank=True)
+    confidence = models.FloatField(null=True)
+    score = models.FloatField(null=True, help_text="0.5 at the method's threshold, at most 1.")
+    evidence = models.TextField(blank=True)
+    cause = models.TextField(blank=True)
+    details = models.JSONField(default=dict, blank=True)
+    simulated = models.BooleanField(
+        default=False, help_text="From a simulated recording, or a model trained on such."
+    )
+
+    # The latest review's word, repeated here to filter by. Before any review, the suggestion.
+    review = models.OneToOneField("Review", models.PROTECT, null=True, related_name="+")
+    state = models.CharField(max_length=10, choices=ReviewState, default=ReviewState.UNREVIEWED)
+    defect = models.CharField(max_length=20, choices=Defect, blank=True)
+    iso_code = models.CharField("ISO 6520-1 code", max_length=10, blank=True)
+
+    class Meta:
+        constraints = (
+            models.CheckConstraint(condition=Q(start__lte=F("end")), name="extent_in_order"),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.get_defect_display() or 'Indication'} at {self.extent}"
+
+    @property
+    def extent(self) -> str:
+        if self.start_mm is None:
+            return f"{self.start:.1f}–{self.end:.1f} {self.axis}"
+        return f"{'≈ ' * self.estimated}{self.start_mm:.1f}–{self.end_mm:.1f} mm"
+
+
+class Review(AppendOnly):
+    class Action(models.TextChoices):
+        CONFIRM = "confirm", "Confirmed"
+        RECLASSIFY = "reclassify", "Reclassified"
+        DISMISS = "dismiss", "Dismissed"
+
+    class Basis(models.TextChoices):
+        JUDGEMENT = "judgement", "Judgement"
+        RADIOGRAPH = "radiograph", "Radiograph"
+        SECTION = "section", "Section"
+
+    project_path = "indication__weld__project"
+
+    indication = models.ForeignKey(Indication, models.PROTECT, related_name="reviews")
+    created_by = person_field()
+    action = models.CharField(max_length=10, choices=Action)
+    defect = models.CharField(max_length=20, choices=Defect, blank=True)
+    iso_code = models.CharField("ISO 6520-1 code", max_length=10, blank=True)
+    basis = models.CharField(
+        "source of truth", max_length=10, choices=Basis, default=Basis.JUDGEMENT
+    )
+    reason = models.TextField(blank=True, max_length=2000)
+
+    class Meta:
+        ordering = ("id",)
+        constraints = (
+            models.CheckConstraint(
+                condition=~Q(action="dismiss", reason=""),
+                name="dismissal_has_reason",
+                violation_error_message="Give a reason for dismissing it.",
+            ),
+            models.CheckConstraint(
+                condition=~Q(action="reclassify", defect=""),
+                name="reclassification_has_type",
+                violation_error_message="Choose the type that it really is.",
+            ),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.get_action_display()} by {self.created_by}"

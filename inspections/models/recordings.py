@@ -1,0 +1,127 @@
+"""Measurements on a weld, their analyses, and the profiles that those give."""
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from .base import Job, Record, person_field, positive_field
+from .files import StoredFile
+from .kinds import Kind
+from .register import Weld
+from .uploads import Upload
+
+__all__ = ["Kind", "Profile", "Recording", "Run"]
+
+
+class Recording(Record):
+    """One measurement of one weld, and where it lies on the seam.
+
+    The four kinds share a table, since all that differs between them is in `arrays`.
+    """
+
+    project_path = "weld__project"
+
+    weld = models.ForeignKey(Weld, models.PROTECT, related_name="recordings")
+    kind = models.CharField(max_length=10, choices=Kind)
+    name = models.CharField(max_length=255)
+    uploads = models.ManyToManyField(Upload, related_name="recordings", help_text="Its originals.")
+    arrays = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+    created_by = person_field()
+
+    file_format = models.CharField(max_length=100)
+    instrument = models.TextField(blank=True)
+    recorded_at = models.DateTimeField(null=True, blank=True)
+    simulated = models.BooleanField(default=False)
+    details = models.JSONField(default=dict, blank=True)
+    notes = models.JSONField(default=list, blank=True)
+
+    start_mm = models.FloatField(
+        "start (mm)",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(-1e6), MaxValueValidator(1e6)],
+        help_text="Where on the seam it begins. If empty: at 0, or at the far end when reversed.",
+    )
+    reverse = models.BooleanField("runs against the seam's direction", default=False)
+    speed_mm_s = positive_field("travel speed (mm/s)")
+    step_mm = positive_field(
+        "scale (mm)", "The length of a pixel, or of a frame of a scan with no encoder."
+    )
+
+    # Spectra only: stored arrays of single spectra that correct the counts.
+    dark = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="+")
+    response = models.ForeignKey(
+        StoredFile, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+
+    latest_run = models.OneToOneField(
+        "Run", models.PROTECT, null=True, editable=False, related_name="latest_of"
+    )
+    result = models.OneToOneField(
+        "Run",
+        models.PROTECT,
+        null=True,
+        editable=False,
+        related_name="result_of",
+        help_text="The latest run that succeeded.",
+    )
+
+    withdrawn_at = models.DateTimeField(null=True, editable=False)
+    withdrawn_reason = models.TextField(blank=True, editable=False)
+
+    class Meta:
+        ordering = ("id",)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Run(Job):
+    """One analysis of one recording. Analysing again makes a new run."""
+
+    project_path = "recording__weld__project"
+    task = "analysis.analyse_run"
+
+    recording = models.ForeignKey(Recording, models.PROTECT, related_name="runs")
+    settings = models.JSONField(default=dict, blank=True)
+    model = models.ForeignKey("TrainedModel", models.PROTECT, null=True, related_name="runs")
+    version = models.CharField(max_length=40, blank=True, help_text="Of the program that ran it.")
+
+    # These hold an inspections.outcomes.Outcome, whose fields say what each means.
+    axis = models.CharField(max_length=5, blank=True)
+    passes = models.JSONField(default=list, blank=True)
+    summary = models.JSONField(default=dict, blank=True)
+    gaps = models.JSONField(default=list, blank=True)
+    inconclusive = models.TextField(blank=True)
+    notes = models.JSONField(default=list, blank=True)
+    arrays = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        ordering = ("id",)
+
+    def __str__(self) -> str:
+        return f"Run {self.pk}"
+
+    @property
+    def affected_weld_id(self) -> int:
+        return self.recording.weld_id
+
+
+class Profile(Record):
+    """A named series in its recording's own axis. The numbers are in the run's arrays."""
+
+    project_path = "run__recording__weld__project"
+
+    run = models.ForeignKey(Run, models.PROTECT, related_name="profiles")
+    index = models.PositiveIntegerField(help_text="Its place in the run's arrays.")
+    name = models.CharField(max_length=200)
+    unit = models.CharField(max_length=20, blank=True)
+    track = models.CharField(max_length=20)
+    pass_index = models.PositiveIntegerField(default=0)
+    points = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ("run_id", "index")
+        constraints = (models.UniqueConstraint(fields=["run", "index"], name="profile_once"),)
+
+    def __str__(self) -> str:
+        return self.name

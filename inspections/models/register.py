@@ -1,0 +1,197 @@
+"""The weld register: what was welded, by whom, to which procedure, and what it must pass."""
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+
+from inspections.processes import PROCESSES
+
+from .access import Project
+from .base import Record, code_field, positive_field, validate_positive
+from .kinds import Kind
+
+
+def process_choices() -> dict[str, str]:
+    return {number: str(process) for number, process in PROCESSES.items()}
+
+
+class Specimen(Record):
+    """A part or a coupon."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="specimens")
+    code = code_field()
+    material = models.CharField(max_length=100, blank=True)
+    thickness_mm = positive_field("thickness (mm)")
+
+    class Meta:
+        ordering = ("code",)
+        constraints = (
+            models.UniqueConstraint(fields=["project", "code"], name="specimen_code_once"),
+        )
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class Welder(Record):
+    project = models.ForeignKey(Project, models.PROTECT, related_name="welders")
+    stamp = code_field("stamp")
+    name = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        ordering = ("stamp",)
+        constraints = (
+            models.UniqueConstraint(fields=["project", "stamp"], name="welder_stamp_once"),
+        )
+
+    def __str__(self) -> str:
+        return self.stamp
+
+
+class Limits(Record):
+    """How a weld is to be made. A weld's own values win over its procedure's."""
+
+    RANGES = (
+        ("heat_input_min_kj_mm", "heat_input_max_kj_mm"),
+        ("current_min_a", "current_max_a"),
+        ("voltage_min_v", "voltage_max_v"),
+    )
+    NAMES = ("process", "efficiency", *(name for pair in RANGES for name in pair))
+
+    process = models.CharField(max_length=4, blank=True, choices=process_choices)
+    efficiency = models.FloatField(
+        "thermal efficiency k",
+        null=True,
+        blank=True,
+        validators=[validate_positive, MaxValueValidator(1)],
+        help_text="Leave empty for the process's value in EN 1011-1. ASME IX uses 1.",
+    )
+    heat_input_min_kj_mm = positive_field("lowest heat input (kJ/mm)")
+    heat_input_max_kj_mm = positive_field("highest heat input (kJ/mm)")
+    current_min_a = positive_field("lowest current (A)")
+    current_max_a = positive_field("highest current (A)")
+    voltage_min_v = positive_field("lowest voltage (V)")
+    voltage_max_v = positive_field("highest voltage (V)")
+
+    class Meta:
+        abstract = True
+        constraints: tuple[models.BaseConstraint, ...] = tuple(
+            models.CheckConstraint(
+                condition=Q((f"{quantity}_min_{unit}__lte", F(f"{quantity}_max_{unit}"))),
+                name=f"%(class)s_{quantity}_limits_in_order",
+                violation_error_message=f"The lowest {quantity.replace('_', ' ')} is above the "
+                "highest. Swap them.",
+            )
+            for quantity, unit in (("heat_input", "kj_mm"), ("current", "a"), ("voltage", "v"))
+        )
+
+
+class Procedure(Limits):
+    """A welding procedure specification (WPS)."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="procedures")
+    code = code_field()
+    description = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        ordering = ("code",)
+        constraints = (
+            *Limits.Meta.constraints,
+            models.UniqueConstraint(fields=["project", "code"], name="procedure_code_once"),
+        )
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class WeldStatus(models.TextChoices):
+    NOT_INSPECTED = "not_inspected", "Not inspected"
+    ANALYSING = "analysing", "Analysing"
+    NEEDS_INPUT = "needs_input", "Needs input"
+    FAILED = "failed", "Analysis failed"
+    INCOMPLETE = "incomplete", "Inspection missing"
+    TO_REVIEW = "to_review", "To review"
+    ACCEPTED = "accepted", "Accepted"
+    CONCESSION = "concession", "Accepted by concession"
+    REPAIR = "repair", "Repair ordered"
+    REPAIRED = "repaired", "Repaired"
+    REJECTED = "rejected", "Rejected"
+
+
+class Weld(Limits):
+    # The specimen's project, repeated so that access checks and lists need no join.
+    project = models.ForeignKey(Project, models.PROTECT, related_name="welds")
+    specimen = models.ForeignKey(Specimen, models.PROTECT, related_name="welds")
+    code = code_field()
+    length_mm = positive_field("length (mm)")
+    welder = models.ForeignKey(Welder, models.PROTECT, null=True, blank=True, related_name="welds")
+    procedure = models.ForeignKey(
+        Procedure, models.PROTECT, null=True, blank=True, related_name="welds"
+    )
+    welded_on = models.DateField(null=True, blank=True)
+    remark = models.TextField(blank=True, max_length=2000)
+    repair_of = models.OneToOneField(
+        "self", models.PROTECT, null=True, editable=False, related_name="repair"
+    )
+    repair_number = models.PositiveSmallIntegerField(default=0, editable=False)
+
+    # The fields below follow from the evidence. Only inspections.status writes them.
+    status = models.CharField(
+        max_length=16, choices=WeldStatus, default=WeldStatus.NOT_INSPECTED, editable=False
+    )
+    verdict = models.OneToOneField(
+        "Verdict",
+        models.PROTECT,
+        null=True,
+        editable=False,
+        related_name="+",
+        help_text="The verdict that stands. Later evidence clears it.",
+    )
+    revision = models.PositiveIntegerField(
+        default=0, editable=False, help_text="Counts changes, so that a stale page cannot decide."
+    )
+    unreviewed = models.PositiveIntegerField(default=0, editable=False)
+    severity = models.FloatField(default=0, editable=False, help_text="Orders the review queue.")
+    heat_input_kj_mm = models.FloatField("heat input (kJ/mm)", null=True, editable=False)
+    simulated = models.BooleanField(default=False, editable=False)
+
+    class Meta:
+        constraints = (
+            *Limits.Meta.constraints,
+            models.UniqueConstraint(fields=["specimen", "code"], name="weld_code_once"),
+        )
+        indexes = (models.Index(fields=["status", "-severity", "id"], name="review_queue"),)
+
+    def __str__(self) -> str:
+        return self.code
+
+    def get_absolute_url(self) -> str:
+        return reverse("weld:page", args=[self.pk])
+
+    def clean(self) -> None:
+        for name in ("specimen", "welder", "procedure"):
+            related = getattr(self, name, None)
+            if related and self.project_id and related.project_id != self.project_id:
+                raise ValidationError(f"The {name} {related} belongs to another project.")
+
+    def limits(self) -> dict[str, str | float | None]:
+        """Each of Limits.NAMES as it applies here: the weld's own, or else its procedure's."""
+        return {
+            name: getattr(self, name) or getattr(self.procedure, name, None) or None
+            for name in self.NAMES
+        }
+
+
+class RequiredInspection(Record):
+    project_path = "weld__project"
+
+    weld = models.ForeignKey(Weld, models.CASCADE, related_name="requirements")
+    kind = models.CharField(max_length=10, choices=Kind)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["weld", "kind"], name="required_once"),)
+
+    def __str__(self) -> str:
+        return self.get_kind_display()

@@ -1,0 +1,1 @@
+"""The everyday pages: dashboard, lists, the review queue, the register and accounts."""

@@ -1,0 +1,1 @@
+"""A PDF for each weld, and dossiers that gather them."""

@@ -1,0 +1,41 @@
+"""Template tags that every page has without loading them."""
+
+from django import template
+from django.utils.html import format_html
+
+register = template.Library()
+
+# A state shows as a sign and a word as well as a colour. Only a person's decision is green.
+TONES = {
+    "good": ("✓", ("accepted", "repaired", "accept")),
+    "qualified": ("✓", ("concession",)),
+    "bad": ("✕", ("rejected", "reject", "failed")),
+    "flaw": ("▲", ("repair", "confirmed")),
+    "attention": ("!", ("to_review", "unreviewed")),
+    "question": ("?", ("needs_input", "incomplete", "inconclusive")),
+    "busy": ("…", ("analysing", "queued", "running")),
+    "simulated": ("≈", ("simulated",)),
+    "plain": ("•", ("done",)),
+}
+_LOOKS = {state: (tone, sign) for tone, (sign, states) in TONES.items() for state in states}
+
+
+@register.simple_tag
+def badge(state: str, label: str = "") -> str:
+    """{% badge weld.status weld.get_status_display %}, or {% badge "simulated" %}."""
+    tone, sign = _LOOKS.get(state, ("plain", "–"))
+    return format_html(
+        '<span class="badge {}"><span aria-hidden="true">{}</span> {}</span>',
+        tone,
+        sign,
+        label or state.replace("_", " ").capitalize(),
+    )
+
+
+@register.filter
+def quantity(value: float | None, form: str) -> str:
+    """{{ depth_mm|quantity:"1 mm" }} gives decimals and unit. What is unknown shows as a dash."""
+    if not isinstance(value, int | float):
+        return "–"
+    decimals, _, unit = form.partition(" ")
+    return f"{value:,.{decimals}f}\N{NO-BREAK SPACE}{unit}".strip()

@@ -1,0 +1,1 @@
+"""The weld page: every recording of one weld on one millimetre axis, and its review."""

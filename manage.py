@@ -1,0 +1,7 @@
+#!/usr/bin/env python
+"""The same as the `seamline` command."""
+
+from seamline.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,20 @@
+"""Every address. Each part of the product keeps its own in its package."""
+
+from django.contrib.auth import views as auth
+from django.urls import include, path
+
+urlpatterns = [
+    path("login/", auth.LoginView.as_view(redirect_authenticated_user=True), name="login"),
+    path("logout/", auth.LogoutView.as_view(), name="logout"),
+    path("api/v1/", include("acquisition.api.urls")),
+    path("api/v1/", include("inspections.api.urls")),
+    path("", include("seamline.operations.urls")),
+    path("", include("acquisition.urls")),
+    path("", include("acquisition.register.urls")),
+    path("", include("analysis.spectroscopy.urls")),
+    path("", include("analysis.training.urls")),
+    path("", include("analysis.viewers.urls")),
+    path("", include("inspections.reports.urls")),
+    path("", include("inspections.weld_page.urls")),
+    path("", include("inspections.pages.urls")),
+]

@@ -1,0 +1,3 @@
+import { activate } from "./fragments.js";
+
+activate(document.body);

@@ -1,0 +1,15 @@
+"""The product's settings, in a data folder of their own."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["SEAMLINE_DATA_DIR"] = tempfile.mkdtemp(prefix="seamline-tests-")
+atexit.register(shutil.rmtree, os.environ["SEAMLINE_DATA_DIR"], ignore_errors=True)
+
+from seamline.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+CELERY_BROKER_URL = "memory://"
+WHITENOISE_AUTOREFRESH = True  # Spares each test client a walk through all static files.
