@@ -1,0 +1,76 @@
+"""Filters that refuse what they do not understand. A typing slip must not widen a report."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+import django_filters
+from django import forms
+from django.db.models import QuerySet
+from django.http import QueryDict
+from django.utils import timezone
+from django_filters.rest_framework import DjangoFilterBackend
+from drf_spectacular.utils import extend_schema_field
+from rest_framework.exceptions import ValidationError
+from rest_framework.request import Request
+
+from inspections.api.paging import PageSerializer
+
+
+class StrictFilters(DjangoFilterBackend):
+    def filter_queryset(self, request: Request, queryset: QuerySet[Any], view: Any) -> Any:
+        filterset = self.get_filterset(request, queryset, view)
+        paging = dict.fromkeys(PageSerializer().fields if view.paginator else (), forms.Field())
+        refuse_unknown(
+            request.query_params, {**(filterset.form.fields if filterset else {}), **paging}
+        )
+        return super().filter_queryset(request, queryset, view)
+
+
+def refuse_unknown(query: QueryDict, known: Mapping[str, forms.Field]) -> None:
+    errors = {}
+    for name, values in query.lists():
+        if name not in known:
+            errors[name] = [f"Unknown filter. Choose from: {', '.join(known) or 'none here'}."]
+        elif len(values) > 1 and not isinstance(known[name], forms.MultipleChoiceField):
+            errors[name] = ["Give this filter once."]
+    if errors:
+        raise ValidationError(errors)
+
+
+class MomentField(django_filters.fields.IsoDateTimeField):
+    default_error_messages = {
+        "invalid": "Give an ISO 8601 time, such as 2026-03-01T06:00:00Z. In an address, + is %2B."
+    }
+
+    def to_python(self, value: Any) -> datetime | None:
+        with timezone.override(UTC):  # Whatever the shop's zone, a time without one is in UTC.
+            moment: datetime | None = super().to_python(value)
+        try:
+            return moment and moment.astimezone(UTC)
+        except OverflowError:
+            raise forms.ValidationError(self.error_messages["invalid"]) from None
+
+
+class MomentFilter(django_filters.IsoDateTimeFilter):
+    field_class = MomentField
+
+
+@extend_schema_field(int)
+class IdFilter(django_filters.Filter):
+    field_class = forms.IntegerField
+
+
+@extend_schema_field(bool)
+class FlagFilter(django_filters.TypedChoiceFilter):
+    """django-filter's own takes any word that it does not know for no filter at all."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        words = ("true", "false", "True", "False")
+        super().__init__(
+            *args,
+            choices=[(word, word) for word in words],
+            coerce=lambda word: word.lower() == "true",
+            error_messages={"invalid_choice": "Give true or false."},
+            **kwargs,
+        )
