@@ -1,0 +1,154 @@
+"""Where a sheet's table begins and ends, among titles, rows of units, remarks and totals."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import zip_longest
+
+from acquisition.readers.numbers import is_number
+from acquisition.readers.options import DecimalMark
+from acquisition.readers.sheets import Sheet
+from acquisition.readers.tables import Table, plain
+
+_STAMP = re.compile(r"^[\w ,./-]{0,30}\d:\d\d|^\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}$")
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|-+|%|°?[a-zµμ]{1,4}(/[a-z]{1,3})?|counts|volts?|amperes?|seconds?|units?"
+    r"|(hh:|yy|dd\W|mm\W).*",
+    re.IGNORECASE,
+)
+_TOTALS = re.compile(
+    r"(grand )?totals?|sum|summe|gesamt|somme|totale|totaal|average|mean|mittelwert|min|max"
+)
+_COMMENT = re.compile(r"#(?![A-Z/0]{2,})")  # Not a spreadsheet's #N/A or #DIV/0!.
+
+
+def is_value(cell: str) -> bool:
+    """Tell a number, date or time from a word."""
+    return is_number(cell) or bool(_STAMP.search(cell))
+
+
+def is_unit_row(cells: list[str]) -> bool:
+    return all(_UNIT.fullmatch(cell) for cell in cells if cell)
+
+
+def table_at(
+    sheet: Sheet, header_row: int | None, first_row: int, decimal: DecimalMark | None
+) -> Table:
+    """Cut a table out of a sheet. A row between the header and the first row gives units."""
+    top = first_row if header_row is None else header_row
+    header = [""] * len(sheet.cells(top)) if header_row is None else sheet.cells(top)
+    for row in range(top + 1, first_row):
+        header = [
+            f"{name} [{bare}]" if (bare := unit.strip("()[] -")) else name
+            for name, unit in zip_longest(header, sheet.cells(row), fillvalue="")
+        ]
+    stop = len(sheet.rows)
+    while stop > first_row + 1 and _is_totals(sheet.cells(stop - 1)):
+        stop -= 1
+    table = Table(
+        header=header,
+        preamble=sheet.rows[:top],
+        body=replace(sheet, rows=sheet.rows[first_row:stop], lines=sheet.lines[first_row:stop]),
+        decimal=decimal,
+        notes=tuple(f"Line {line} holds totals and was left out." for line in sheet.lines[stop:]),
+    )
+    # Pages of a printout, and logs that were appended to each other, repeat the header.
+    return table.without(set(sheet.rows[top:first_row]).__contains__)
+
+
+def _is_totals(cells: list[str]) -> bool:
+    words = [cell for cell in cells[:50] if cell and not is_number(cell)]
+    return len(words) == 1 and bool(_TOTALS.fullmatch(plain(words[0])))
+
+
+def table_of_values(sheet: Sheet, decimal: DecimalMark | None) -> Table | None:
+    """Find a table of numbers: the rows that are shaped like those of the sheet's second half."""
+
+    def value_columns(row: int) -> frozenset[int]:
+        if row not in range(len(sheet.rows)):
+            return frozenset()
+        return frozenset(n for n, cell in enumerate(sheet.cells(row)[:50]) if is_value(cell))
+
+    count = len(sheet.rows)
+    late = [value_columns(row) for row in range(count // 2, count, count // 20 + 1)]
+    usual = max(late, key=lambda shape: late.count(shape) * len(shape), default=None)
+    if not usual:
+        return None
+
+    def is_data(row: int) -> bool:
+        return len(value_columns(row) & usual) >= max(len(usual) - 1, min(len(usual), 2))
+
+    def is_naming(row: int) -> bool:
+        cells = sheet.cells(row) if row >= 0 else []
+        named = sum(bool(cells[column]) for column in usual if column < len(cells))
+        return named >= max(len(usual) - 1, min(len(usual), 2)) and not value_columns(row) & usual
+
+    # Settings above the header may be numbers too, but then names follow them.
+    first = next(
+        (
+            row
+            for row in range(len(sheet.head))
+            if is_data(row)
+            and min(usual) in value_columns(row)
+            and not (is_naming(row + 1) and row + 2 < count // 2)
+        ),
+        None,
+    )
+    if first is None:
+        return None
+    # First rows with bad or empty cells are still data, and are reported as such.
+    above = first - 1
+    while above >= 0 and value_columns(above) & usual:
+        above -= 1
+    if is_naming(above) or min(usual) in value_columns(first - 1):
+        first = above + 1
+
+    header_row = first - 1
+    if header_row > 0 and is_unit_row(sheet.head[header_row]) and is_naming(header_row - 1):
+        header_row -= 1
+    has_header = is_naming(header_row) or (
+        header_row >= 0 and len(usual) > 2 and len(sheet.head[header_row]) > max(usual)
+    )
+    table = table_at(sheet, header_row if has_header else None, first, decimal)
+    return _without_remarks(table) if len(usual) > 1 else table
+
+
+def _without_remarks(table: Table) -> Table:
+    separator = table.body.separator
+
+    def is_remark(row: str) -> bool:
+        if row[0].isdigit():
+            return False
+        text = row.strip(f"{separator} ")
+        return bool(_COMMENT.match(text)) or (separator not in text and text[0].isalpha())
+
+    kept = table.without(is_remark)
+    if not (remarks := len(table) - len(kept)):
+        return table
+    return replace(kept, notes=(*kept.notes, f"Lines of remarks were left out: {remarks}."))
+
+
+def table_of_names(
+    sheet: Sheet, names: Mapping[str, str], decimal: DecimalMark | None
+) -> tuple[Table, dict[str, list[int]]] | None:
+    """Find a table of words by its header, and the columns that fit each of the `names`.
+
+    Each name is a pattern for a whole heading, in plain words and without its brackets.
+    """
+
+    def match(cells: list[str]) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for column, cell in enumerate(cells[:200]):
+            heading = plain(re.sub(r"[(\[][^)\]]*", " ", cell[:100]))
+            name = next((name for name in names if re.fullmatch(names[name], heading)), None)
+            if name:
+                found.setdefault(name, []).append(column)
+        return found
+
+    matches = [match(cells) for cells in sheet.head[:50]]
+    row = max(range(len(matches)), key=lambda row: len(matches[row]), default=None)
+    if row is None or not matches[row]:
+        return None
+    below = sheet.head[row + 1] if row + 1 < len(sheet.head) else []
+    has_units = is_unit_row(below) and any(plain(cell) in ("mm", "unit") for cell in below)
+    return table_at(sheet, row, row + 1 + has_units, decimal), matches[row]

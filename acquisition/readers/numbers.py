@@ -1,0 +1,56 @@
+"""Numbers as people write them: with a decimal point or comma, and with thousands marked."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from acquisition.readers.options import DecimalMark
+
+_EXPONENT = r"(?:[eE][-+]?\d+)?"
+_PATTERNS: dict[DecimalMark, re.Pattern[str]] = {
+    "point": re.compile(
+        rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[, '’]\d{{3}})+)(?:\.\d*)?|\.\d+){_EXPONENT}"
+    ),
+    "comma": re.compile(
+        rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[. '’]\d{{3}})+)(?:,\d+)?|,\d+){_EXPONENT}"
+    ),
+}
+_TO_PYTHON = {
+    "point": str.maketrans("", "", ", '’"),
+    "comma": str.maketrans(",", ".", ". '’"),
+}
+
+
+def parse_number(text: str, mark: DecimalMark) -> float | None:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
+    if _PATTERNS[mark].fullmatch(text := text.strip()):
+        return float(text.translate(_TO_PYTHON[mark]))
+    return None
+
+
+def is_number(text: str) -> bool:
+    return any(parse_number(text, mark) is not None for mark in _PATTERNS)
+
+
+def weigh_marks(cells: Iterable[str]) -> tuple[set[DecimalMark], str]:
+    """Return the decimal marks that the cells prove, and a cell that reads either way, if any."""
+    proven: set[DecimalMark] = set()
+    ambiguous = ""
+    for cell in cells:
+        if "." not in cell and "," not in cell:
+            continue
+        with_point, with_comma = parse_number(cell, "point"), parse_number(cell, "comma")
+        if with_point is not None and with_comma is not None:
+            ambiguous = ambiguous or cell
+        elif with_point is not None:
+            proven.add("point")
+        elif with_comma is not None:
+            proven.add("comma")
+    return proven, ambiguous
+
+
+def leading_number(text: str) -> float | None:
+    """Read the first number of a setting such as `95,00 ms`, which never marks its thousands."""
+    match = re.search(rf"\d+(?:[.,]\d+)?{_EXPONENT}", text)
+    return float(match[0].replace(",", ".")) if match else None

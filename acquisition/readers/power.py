@@ -1,0 +1,249 @@
+"""Power logs: tables of current, voltage, power or energy, from a power source or a data logger."""
+
+import math
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from acquisition.readers.options import ReadOptions
+from acquisition.readers.power_columns import (
+    CLOCK,
+    ELECTRICAL,
+    QUANTITIES,
+    Columns,
+    ask_for_columns,
+    guess_columns,
+)
+from acquisition.readers.tables import Table
+from acquisition.readers.times import (
+    DAY_S,
+    EPOCH,
+    EXCEL_EPOCH,
+    epoch_unit_s,
+    from_epoch,
+    parse_stamps,
+    spread_repeats,
+    without_clock,
+)
+from inspections.measurements import (
+    FloatArray,
+    MeasurementError,
+    NeedsInput,
+    PowerLog,
+    Provenance,
+)
+
+MAX_VALUE = 1e12  # Far past any welding quantity in any unit. Meters write 9.9e37 for an overload.
+MAX_BLANK_SHARE = 0.05
+RESTART_PAUSE_S = 5.0  # Stands between passes whose clocks each start again.
+
+
+def read_power_log(table: Table, options: ReadOptions) -> PowerLog:
+    columns = _settle_columns(table, options)
+    notes = list(table.notes)
+    logged = [name for name in columns if name not in ("date", "time")]
+    values = table.numbers([columns[name]["column"] for name in logged], blanks=True)
+    if (absurd := np.argwhere(np.abs(values) > MAX_VALUE)).size:
+        row, index = absurd[0]
+        raise MeasurementError(
+            f"{table.place(row, columns[logged[index]]['column'])} holds {values[row, index]:g}, "
+            "which is an overload, not a reading. Correct the cell, or delete that line."
+        )
+    time_s, recorded_at = _read_time(table, columns, options, notes)
+    order = np.argsort(time_s, kind="stable")
+    time_s = spread_repeats(time_s[order])
+
+    channels = {
+        name: _fill_blanks(table, columns, name, values[:, index], notes)[order]
+        for index, name in enumerate(logged)
+    }
+    details: dict[str, str | float] = {}
+    for name in sorted(channels, key=[*ELECTRICAL, "wire_feed", "speed"].index):
+        heading = table.header[columns[name]["column"]]
+        if unit := columns[name]["unit"] or _infer_unit(name, time_s, channels):
+            channels[name] *= QUANTITIES[name].units[unit]
+            details[QUANTITIES[name].label] = f"“{heading}”, read as {unit}"
+            continue
+        del channels[name]
+        if not _gives_energy(channels.keys()):
+            raise ask_for_columns(table, columns, f"“{heading}” gives no unit.")
+        notes.append(f"“{heading}” gives no unit and was left out.")
+    return PowerLog(
+        provenance=Provenance(
+            file_format=f"Power log ({table.body.file_format})",
+            recorded_at=recorded_at,
+            simulated=table.says_simulated,
+            details=details,
+            notes=tuple(notes),
+        ),
+        time_s=time_s - time_s[0],
+        current_a=channels.get("current"),
+        voltage_v=channels.get("voltage"),
+        power_w=channels.get("power"),
+        energy_j=channels.get("energy"),
+        wire_feed_m_min=channels.get("wire_feed"),
+        speed_mm_s=channels.get("speed"),
+    )
+
+
+def _gives_energy(names: Iterable[str]) -> bool:
+    names = set(names)
+    return {"current", "voltage"} <= names or bool({"power", "energy"} & names)
+
+
+def _settle_columns(table: Table, options: ReadOptions) -> Columns:
+    if len(table) < 2:
+        raise MeasurementError("The log has fewer than two rows of data. Export it again.")
+    if options.columns:
+        columns, doubts = options.columns, []
+        for name, choice in columns.items():
+            if (
+                name not in QUANTITIES
+                or choice["unit"] not in ("", *QUANTITIES[name].units)
+                or choice["column"] not in range(len(table.header))
+            ):
+                raise ask_for_columns(table, {}, f"The mapping of {name} does not fit this file.")
+        if len({choice["column"] for choice in columns.values()}) < len(columns):
+            doubts.append("One column is mapped twice.")
+    else:
+        guess = guess_columns(table)
+        columns, doubts = guess.columns, guess.doubts
+    if not _gives_energy(columns):
+        doubts.append("No columns of current and voltage, of power or of energy were recognised.")
+    units = {name: choice["unit"] for name, choice in columns.items()}
+    if (units.get("current"), units.get("voltage")) in (("", "kV"), ("mA", "")):
+        doubts.append("This seems to be an electron beam's log, with a unit missing.")
+    if doubts:
+        raise ask_for_columns(table, columns, " ".join(doubts))
+    return columns
+
+
+def _read_time(
+    table: Table, columns: Columns, options: ReadOptions, notes: list[str]
+) -> tuple[FloatArray, datetime | None]:
+    """Return seconds for each row, in the file's order, and the moment at which the log began."""
+    lack, recorded_at = "The log has no time column.", None
+    if choice := columns.get("time"):
+        column = choice["column"]
+        if choice["unit"] == CLOCK or not table.holds_numbers(column):
+            cells = table.texts(column)
+            if "date" in columns and not without_clock(cells[0]).strip():
+                dates = table.texts(columns["date"]["column"])
+                days = {text: without_clock(text) for text in set(dates)}
+                cells = [f"{days[day]} {clock}" for day, clock in zip(dates, cells, strict=True)]
+            stamps = parse_stamps(cells, options.date_order, lambda row: table.place(row, column))
+            time_s, recorded_at, usable = stamps.seconds, stamps.start, stamps.has_seconds
+        else:
+            (time_s, recorded_at), usable = _numeric_time(table, columns, notes), True
+        steps = np.diff(np.unique(time_s))
+        # A spreadsheet rounds epoch stamps to 1.78E+12, which leaves a few far-apart values.
+        if usable and steps.size and (np.median(steps) < 30 or steps.size == len(table) - 1):
+            is_relative = recorded_at is None and choice["unit"] != CLOCK
+            time_s = _mend_steps_back(table, column, time_s, is_relative, notes)
+            if recorded_at:
+                recorded_at += timedelta(seconds=time_s.min() - time_s[0])
+            return time_s, recorded_at
+        lack = f"The times in “{table.header[column]}” are too coarse to tell the rows apart."
+    if options.rate_hz is None:
+        raise NeedsInput(f"{lack} Give its sample rate in Hz.", need="rate_hz")
+    notes.append(f"{lack} Its rows were taken at the given {options.rate_hz:g} Hz.")
+    return np.arange(len(table)) / options.rate_hz, recorded_at
+
+
+def _numeric_time(
+    table: Table, columns: Columns, notes: list[str]
+) -> tuple[FloatArray, datetime | None]:
+    column, unit = columns["time"]["column"], columns["time"]["unit"]
+    stamps = table.column(column)
+    if (far := np.abs(stamps) > 1e20).any():
+        raise MeasurementError(
+            f"{table.place(int(far.argmax()), column)} is not a time. Correct or delete that line."
+        )
+    elapsed = stamps - stamps[0]
+    unit_s, epoch_s = QUANTITIES["time"].units.get(unit), epoch_unit_s(stamps[0])
+    if epoch_s and unit_s in (None, epoch_s):
+        return elapsed * epoch_s, from_epoch(stamps[0] * epoch_s)
+    if unit_s:
+        return elapsed * unit_s, None
+    steps = np.diff(np.unique(stamps))
+    step = float(np.median(steps)) if steps.size else 0.0
+    if 32_000 < stamps[0] < 73_000 and step < 1.5 / DAY_S:  # A spreadsheet's count of days.
+        moment = from_epoch((stamps[0] - (EPOCH - EXCEL_EPOCH).days) * DAY_S)
+        return elapsed * DAY_S, moment and moment.replace(tzinfo=None)
+    # Whole steps over an hour or more are as likely to be milliseconds.
+    if step < 0.99 or (step < 1.5 and len(table) < 3600):
+        notes.append(f"“{table.header[column]}” gives no unit and was read as seconds.")
+        return elapsed, None
+    raise ask_for_columns(
+        table, columns, f"“{table.header[column]}” gives no unit, and rises in steps of {step:g}."
+    )
+
+
+def _mend_steps_back(
+    table: Table, column: int, time_s: FloatArray, is_relative: bool, notes: list[str]
+) -> FloatArray:
+    """Allow jitter, a log written newest first, and a clock that starts again with each pass."""
+    steps = np.diff(time_s)
+    tick = float(np.median(np.abs(steps[steps != 0])))
+    if (steps < 0).sum() > 0.9 * (steps != 0).sum():
+        return time_s
+    back = np.flatnonzero(steps < -5 * tick) + 1
+    restarts = is_relative & (time_s[back] <= time_s[0] + 2 * tick)
+    if not restarts.all():
+        raise MeasurementError(
+            f"{table.place(int(back[restarts.argmin()]), column)}: the time steps back by "
+            f"{-steps[back[restarts.argmin()] - 1]:g} s. Sort the rows by time, or save each "
+            "weld in a file of its own."
+        )
+    if back.size:
+        notes.append(
+            f"The time starts again on line {table.body.lines[back[0]]}. Each new start was "
+            f"placed {RESTART_PAUSE_S:g} s after the rows before it."
+        )
+    shifts = np.zeros(time_s.size)
+    shifts[back] = RESTART_PAUSE_S - steps[back - 1]
+    return time_s + np.cumsum(shifts)
+
+
+def _fill_blanks(
+    table: Table, columns: Columns, name: str, values: FloatArray, notes: list[str]
+) -> FloatArray:
+    """Hold the last reading over empty cells. Slow channels are often logged only now and then."""
+    blank = np.isnan(values)
+    if not blank.any():
+        return values
+    place = table.place(int(blank.argmax()), columns[name]["column"])
+    if blank.all() or (name in ("current", "voltage", "power") and blank.mean() > MAX_BLANK_SHARE):
+        raise MeasurementError(
+            f"{place} is empty, like {blank.mean():.0%} of that column. "
+            "Export the log with a value in every row."
+        )
+    notes.append(f"{place} is empty ({blank.sum()} in all); the neighbouring reading stands in.")
+    return values[np.maximum.accumulate(np.where(blank, blank.argmin(), np.arange(blank.size)))]
+
+
+def _infer_unit(name: str, time_s: FloatArray, channels: dict[str, FloatArray]) -> str:
+    """Find the unit of a bare heading, once the channels before it have been converted."""
+    if name in ("current", "voltage"):
+        return "A" if name == "current" else "V"
+    if {"current", "voltage"} <= channels.keys():
+        power_w = np.abs(channels["current"] * channels["voltage"])
+    elif name == "energy" and "power" in channels:
+        power_w = np.abs(channels["power"])
+    else:
+        return ""
+    if name == "power":
+        expected, logged, units = power_w, np.abs(channels["power"]), ("W", "kW")
+    elif name == "energy":
+        changes = np.r_[0, np.flatnonzero(np.diff(channels["energy"])) + 1]
+        integral_j = np.r_[0, np.cumsum(power_w[:-1] * np.diff(time_s))]
+        expected, logged = np.diff(integral_j[changes]), np.diff(channels["energy"][changes])
+        units = ("J", "kJ")
+    else:
+        return ""
+    if not (both := (expected > 0) & (logged > 0)).any():
+        return ""
+    ratio = float(np.median(expected[both] / logged[both]))
+    thousands = round(math.log(ratio, 1000)) if 0 < ratio < math.inf else -1
+    return units[thousands] if thousands in (0, 1) else ""

@@ -1,0 +1,191 @@
+"""What a file holds, told from its content, for the formats that are read whole."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import IO
+
+from acquisition.readers import archives, avantes, ocean_optics, spc
+from acquisition.readers.film_report import read_film_report
+from acquisition.readers.headers import table_of_values
+from acquisition.readers.options import ReadOptions
+from acquisition.readers.power import read_power_log
+from acquisition.readers.power_columns import guess_columns
+from acquisition.readers.refusals import UnknownFormat, refuse_by_entries, refuse_by_start
+from acquisition.readers.series import join_spectra
+from acquisition.readers.sheets import MAX_TEXT_BYTES, Sheet, decode, split_text
+from acquisition.readers.spectra_table import (
+    find_frame_rows,
+    find_wavelength_column,
+    read_frame_rows,
+    read_pixel_rows,
+)
+from inspections.measurements import FilmReport, MeasurementError, NeedsInput, PowerLog, Spectra
+
+Tabular = Spectra | PowerLog | FilmReport
+
+START_BYTES = 4096
+MAX_SPECTRUM_BYTES = 16 * 2**20
+_CONTROL_BYTES = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
+_CLUTTER = re.compile(r"(^|/)(\.|__MACOSX/|Thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
+_CALIBRATION = re.compile(r"(?<![a-z])(dark|background|ref(erence)?)(?![a-z])", re.IGNORECASE)
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Put a file's name before the message of whatever is wrong with it."""
+    try:
+        yield
+    except MeasurementError as error:
+        error.args = (f"{name}: {error}",)
+        raise
+
+
+def read_whole(file: IO[bytes]) -> bytes:
+    """Read a file of a format that is parsed in memory, unless its start or size rules it out."""
+    file.seek(0)
+    _require_known(file.read(START_BYTES))
+    if (size := file.seek(0, 2)) > MAX_TEXT_BYTES:
+        raise MeasurementError(
+            f"It takes {size / 2**20:,.0f} MiB, and the limit for this format is "
+            f"{MAX_TEXT_BYTES // 2**20} MiB. Split it, or save spectra as .npz."
+        )
+    file.seek(0)
+    return file.read()
+
+
+def _require_known(start: bytes) -> None:
+    if not start:
+        raise MeasurementError("The file is empty. Copy or export it again.")
+    refuse_by_start(start)
+    if not (_is_text(start) or avantes.is_avasoft8(start) or spc.is_spc(start)):
+        raise UnknownFormat
+
+
+def _is_text(start: bytes) -> bool:
+    is_utf16 = start.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return is_utf16 or (
+        start.count(0) < 0.6 * len(start) and len(_CONTROL_BYTES.findall(start)) < len(start) / 100
+    )
+
+
+def read_content(content: bytes, options: ReadOptions) -> Tabular:
+    start = content[:START_BYTES]
+    _require_known(start)
+    if avantes.is_avasoft8(start):
+        return avantes.read_avasoft8(content, options)
+    if spc.is_spc(start):
+        return spc.read_spc(content, options)
+    text = decode(content)
+    del content
+    if ocean_optics.is_ocean_optics(text):
+        return ocean_optics.read_ocean_optics(text, options)
+    if avantes.is_avantes_text(text):
+        return avantes.read_avantes_text(text, options)
+    sheet = split_text(text)
+    del text
+    return read_tabular([sheet], options)
+
+
+def is_workbook(archive: zipfile.ZipFile) -> bool:
+    return "xl/workbook.xml" in archive.namelist()
+
+
+def read_sheets(file: IO[bytes]) -> list[Sheet]:
+    """Read a CSV file's one sheet, or a workbook's many."""
+    file.seek(0)
+    if file.read(4) != b"PK\x03\x04":
+        return [split_text(decode(read_whole(file)))]
+    with archives.open_archive(file) as archive:
+        refuse_by_entries(archive.namelist())
+        if not is_workbook(archive):
+            raise MeasurementError("This is a zip archive, not a table. Send the XLSX or CSV file.")
+        archives.check_contents(archive)
+    from acquisition.readers.workbooks import read_workbook
+
+    return read_workbook(file)
+
+
+def read_tabular(sheets: list[Sheet], options: ReadOptions) -> Tabular:
+    """Read the longest sheet that is recognised, or else ask what the longest table holds."""
+    sheets = sorted((sheet for sheet in sheets if sheet.rows), key=lambda sheet: -len(sheet.rows))
+    if not sheets:
+        raise MeasurementError("The file holds no data. Export it again.")
+    for sheet in sheets:
+        if measurement := _read_recognised(sheet, options):
+            break
+    else:
+        tables = (table_of_values(sheet, options.decimal) for sheet in sheets)
+        if not (table := next(filter(None, tables), None)) or len(table) < len(table.preamble):
+            if len(sheets[0].rows) <= 2 and len(sheets[0].cells(0)) > 1:
+                raise MeasurementError("The table has a header but no data. Export it again.")
+            raise UnknownFormat
+        sheet, measurement = table.body, read_power_log(table, options)
+    if others := ", ".join(f"“{other.name}”" for other in sheets if other.name != sheet.name):
+        return _noting(measurement, f"Only the sheet “{sheet.name}” was read, not {others}.")
+    return measurement
+
+
+def _read_recognised(sheet: Sheet, options: ReadOptions) -> Tabular | None:
+    if frames := find_frame_rows(sheet, options.decimal):
+        return read_frame_rows(frames, options)
+    table = table_of_values(sheet, options.decimal)
+    electrical = guess_columns(table).electrical if table else set()
+    if table and (len(electrical) > 1 or options.columns):
+        return read_power_log(table, options)
+    if report := read_film_report(sheet, options):
+        return report
+    if table and (column := find_wavelength_column(table, by_values=not electrical)) is not None:
+        return read_pixel_rows(table, column, options)
+    return read_power_log(table, options) if table and electrical else None
+
+
+def read_zipped_spectra(archive: zipfile.ZipFile, options: ReadOptions) -> Tabular:
+    """Join a zip's single spectra. A zip of just one file gives whatever that holds."""
+    archives.check_contents(archive)
+    entries = [
+        entry
+        for entry in archive.infolist()
+        if not entry.is_dir() and not _CLUTTER.search(entry.filename)
+    ]
+    frames = [e for e in entries if not _CALIBRATION.search(PurePosixPath(e.filename).name)]
+    if len(frames) <= len(entries) / 2:  # Then the word is part of the series' own name.
+        frames = entries
+    left_out = sorted({entry.filename for entry in entries} - {e.filename for e in frames})
+    limit = MAX_TEXT_BYTES if len(entries) == 1 else MAX_SPECTRUM_BYTES
+    named = []
+    for entry in frames:
+        with blaming(entry.filename):
+            if entry.file_size > limit:
+                raise MeasurementError("It is too large for a single spectrum. Send it by itself.")
+            try:
+                measurement = read_content(archives.unpack(archive, entry), options)
+            except UnknownFormat:
+                left_out.append(entry.filename)
+                continue
+            except NeedsInput as error:
+                if len(entries) == 1 or error.need == "decimal":
+                    raise
+                measurement = None
+            if len(entries) == 1 and measurement:
+                return measurement
+            if not isinstance(measurement, Spectra):
+                raise MeasurementError("It is not a single spectrum. Send it by itself.")
+        named.append((entry.filename, measurement))
+    if not named:
+        raise MeasurementError(
+            "The zip archive holds no spectra in text, AvaSoft 8 or SPC files. "
+            "Unpack it, and send its files by themselves."
+        )
+    spectra = join_spectra(named, rate_hz=options.rate_hz)
+    if not left_out:
+        return spectra
+    return _noting(spectra, f"Left out ({len(left_out)}): {', '.join(left_out[:10])}.")
+
+
+def _noting(measurement: Tabular, note: str) -> Tabular:
+    provenance = measurement.provenance
+    return replace(measurement, provenance=replace(provenance, notes=(*provenance.notes, note)))

@@ -1,0 +1,182 @@
+"""Spectra in plain delimited columns: a row a frame, or a row a pixel."""
+
+import re
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+
+import numpy as np
+
+from acquisition.readers.headers import is_unit_row, table_at
+from acquisition.readers.numbers import is_number, leading_number
+from acquisition.readers.options import DecimalMark, ReadOptions
+from acquisition.readers.sheets import Sheet
+from acquisition.readers.spectra import (
+    MIN_PIXELS,
+    are_wavelengths,
+    build_spectra,
+    frame_times,
+    refuse_other_axes,
+)
+from acquisition.readers.tables import Table, plain
+from acquisition.readers.times import epoch_unit_s, from_epoch, parse_stamps
+from inspections.measurements import FloatArray, MeasurementError, Provenance, Spectra
+
+_WAVELENGTH = re.compile(
+    r"wave|wellenl|lambda|longueur|longitud|lunghezza|λ|波长|波長|\bnm\b|^wl?\b"
+)
+_SIGNAL = re.compile(r"sample|scope|intens|count|signal|spe[ck]tr|^s$")
+_NOT_SIGNAL = re.compile(r"dark|\bref|background|pixel|index|^(d|r|no|n)$")
+_TIME = re.compile(r"time|zeit|temps|tiempo|date|epoch|elapsed|^t\b|^m?s$|^sec")
+_NM_PER_UNIT = {r"\bum\b|micro": 1e3, r"angstr|\ba$": 0.1}
+
+
+def _is_wavelength(cell: str) -> bool:
+    return is_number(cell.lower().removesuffix("nm"))
+
+
+def find_frame_rows(sheet: Sheet, decimal: DecimalMark | None) -> Table | None:
+    """Find a table whose header is a row of wavelengths, beside the names of its time columns."""
+    for row, cells in enumerate(sheet.head[:60]):
+        heads = [cell for cell in cells if _is_wavelength(cell)]
+        if len(heads) < max(MIN_PIXELS, len(cells) - 5):
+            continue
+        values = np.array([leading_number(cell) or 0 for cell in heads])
+        steps = np.diff(values)
+        has_names = any(_TIME.search(plain(cell)) for cell in cells if not _is_wavelength(cell))
+        is_axis = are_wavelengths(values) and max((steps > 0).mean(), (steps < 0).mean()) > 0.95
+        if not (has_names or (is_axis and (len(heads) > 15 or not cells[0]))):
+            return None
+        if row + 1 == len(sheet.rows):
+            raise MeasurementError("There are wavelengths but no spectra. Export the file again.")
+        first = row + 1 + (row + 2 < len(sheet.rows) and is_unit_row(sheet.cells(row + 1)))
+        table = table_at(sheet, row, first, decimal)
+        header = [
+            cell if _is_wavelength(cell) else name
+            for cell, name in zip(cells, table.header, strict=False)
+        ]
+        return replace(table, header=header)
+    return None
+
+
+def read_frame_rows(
+    table: Table,
+    options: ReadOptions,
+    provenance: Provenance | None = None,
+    integration_ms: float | None = None,
+) -> Spectra:
+    """Read a row a frame, under a header of wavelengths."""
+    provenance = provenance or _provenance(table)
+    pixels = [column for column, cell in enumerate(table.header) if _is_wavelength(cell)]
+    heads = [table.header[column].lower().removesuffix("nm").strip() for column in pixels]
+    wavelength_nm = np.array([leading_number(head) for head in heads], dtype=np.float64)
+    if any(head.count(",") + head.count(".") > 1 or " " in head for head in heads):
+        raise MeasurementError("Save the wavelengths in the header without thousands marks.")
+    if any("," in head for head in heads):
+        table = replace(table, decimal=table.decimal or "comma")
+    elif any("." in head for head in heads) and table.body.saved_with != ";":
+        table = replace(table, decimal=table.decimal or "point")
+
+    others = sorted(set(range(len(table.header))) - set(pixels))
+    time_s, recorded_at = _read_frame_times(table, others, options)
+    provenance = replace(provenance, recorded_at=recorded_at or provenance.recorded_at)
+    counts = table.numbers(pixels, dtype=np.float32)
+    return build_spectra(provenance, wavelength_nm, time_s, counts, integration_ms)
+
+
+def _read_frame_times(
+    table: Table, columns: list[int], options: ReadOptions
+) -> tuple[FloatArray, datetime | None]:
+    first = table.cells(0)
+    time_s, recorded_at = None, None
+    for column in columns:
+        name = plain(table.header[column])
+        if re.search("integr|expos", name):
+            continue
+        if re.search(r"\d:\d\d", first[column]):
+            stamps = parse_stamps(
+                table.texts(column), options.date_order, partial(table.place, column=column)
+            )
+            time_s, recorded_at = stamps.seconds if stamps.has_seconds else None, stamps.start
+        elif table.holds_numbers(column) and (_TIME.search(name) or not name):
+            values = table.column(column)
+            if unit_s := epoch_unit_s(values[0]):
+                return (values - values[0]) * unit_s, from_epoch(values[0] * unit_s)
+            if name:
+                units = {"ms": 1e-3, "msec": 1e-3, "us": 1e-6, "min": 60.0}
+                time_s = values * units.get(name.split()[-1], 1.0)
+                break
+    if time_s is None or (time_s.size > 1 and np.ptp(time_s) == 0):
+        time_s = frame_times(len(table), options.rate_hz, "The spectra have no times.")
+    return time_s, recorded_at
+
+
+def find_wavelength_column(table: Table, *, by_values: bool) -> int | None:
+    """Find the wavelengths by their heading or, `by_values`, as an unnamed first column."""
+    names = [plain(heading) for heading in table.header]
+    for column, name in enumerate(names[:50]):
+        if _WAVELENGTH.search(name) and table.holds_numbers(column):
+            refuse_other_axes(table.header[column])
+            return column
+    if not by_values:
+        return None
+    refuse_other_axes(table.header[0])
+    if _TIME.search(names[0]) or len(names) < 2 or len(table) < 16 or not table.holds_numbers(0):
+        return None
+    values = np.array([leading_number(row[0]) or 0 for row in table.sample])
+    steps = np.diff(values)
+    is_axis = are_wavelengths(values) and max((steps > 0).mean(), (steps < 0).mean()) > 0.9
+    # Milliseconds rise too, but a log has more columns, and steps of whole numbers.
+    return 0 if is_axis and (len(names) == 2 or (values % 1).any()) else None
+
+
+def read_pixel_rows(
+    table: Table,
+    wavelength_column: int,
+    options: ReadOptions,
+    provenance: Provenance | None = None,
+    integration_ms: float | None = None,
+) -> Spectra:
+    """Read a row a pixel: one spectrum, perhaps beside its dark and reference, or a column each."""
+    provenance = provenance or _provenance(table)
+    # No wavelength is written in thousands without decimals, so its mark is the decimal mark.
+    marks = set(
+        re.findall(r"[.,](?=\d+ )", "".join(f"{row[wavelength_column]} " for row in table.sample))
+    )
+    if len(marks) == 1 and not table.decimal:
+        table = replace(table, decimal="comma" if "," in marks else "point")
+    names = [plain(heading) for heading in table.header]
+    wavelength_nm = table.column(wavelength_column)
+    for pattern, factor in _NM_PER_UNIT.items():
+        if re.search(pattern, names[wavelength_column]):
+            wavelength_nm *= factor
+
+    columns = [
+        column
+        for column, name in enumerate(names)
+        if column != wavelength_column
+        and not _NOT_SIGNAL.search(name)
+        and table.holds_numbers(column)
+    ]
+    signals = [column for column in columns if _SIGNAL.search(names[column].split(" counts")[0])]
+    if not (columns := signals or columns):
+        raise MeasurementError(
+            "There are wavelengths but no column of intensities. Export the spectrum again."
+        )
+    if any(_WAVELENGTH.search(names[column]) for column in columns if column not in signals):
+        raise MeasurementError(
+            "There are several columns of wavelengths. Export each spectrum to a file of its own."
+        )
+    time_s = frame_times(
+        len(columns), options.rate_hz, f"The {len(columns)} columns of spectra have no times."
+    )
+    counts = table.numbers(columns).T
+    return build_spectra(provenance, wavelength_nm, time_s, counts, integration_ms)
+
+
+def _provenance(table: Table) -> Provenance:
+    return Provenance(
+        file_format=f"Spectra ({table.body.file_format})",
+        simulated=table.says_simulated,
+        notes=table.notes,
+    )

@@ -1,0 +1,173 @@
+"""When an arc or a beam was on, from a log that also holds idling, noise and stale values."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inspections.measurements import BoolArray, FloatArray, PowerLog
+
+PAUSE_S = 0.75  # A shorter outage is a stumble within one arc; a longer one ends it.
+FLICKER_S = 0.05  # Zero crossings of alternating current, and short circuits, are arc time.
+BACKGROUND_S = 5.0  # The longest low phase of a pulsed arc.
+STRIKE_S = 0.3  # An arc shorter than this only touched the work.
+ARC_CURRENT_A = 20.0  # This much always is an arc, whatever the log's other passes drew.
+OPEN_CIRCUIT_V = (50.0, 1000.0)  # Above any welding arc, and below any electron gun.
+LEAST_POWER_W = 10.0
+
+
+def runs(mask: BoolArray) -> NDArray[np.intp]:
+    """Return the start and stop of each run of True, as (n_runs, 2)."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def running_total(values: FloatArray) -> FloatArray:
+    """Return (n + 1,) sums, so that total[stop] - total[start] is that of values[start:stop]."""
+    return np.concatenate([[0.0], np.cumsum(values)])
+
+
+def _fill(spans: NDArray[np.intp], size: int) -> BoolArray:
+    edges = np.bincount(spans[:, 0], minlength=size + 1) - np.bincount(
+        spans[:, 1], minlength=size + 1
+    )
+    return np.cumsum(edges[:-1]) > 0
+
+
+def sample_durations(time_s: FloatArray) -> FloatArray:
+    """A reading stands until the next, unless the logger paused, as many do between arcs."""
+    steps = np.diff(time_s)
+    if not (steps > 0).any():
+        return np.zeros(time_s.size)
+    usual = float(np.median(steps[steps > 0]))
+    padded = np.concatenate([[usual], np.where(steps > 0, steps, usual), [usual]])
+    neighbour = np.minimum(padded[:-2], padded[2:])
+    paused = (steps > PAUSE_S) & (steps > 5 * neighbour)
+    durations = np.where(paused, neighbour, steps)
+    return np.append(durations, durations[-1])
+
+
+def instantaneous_power(log: PowerLog) -> FloatArray | None:
+    """Return logged power, else U·I sample by sample, positive whichever way it was wired."""
+    if log.power_w is not None and log.power_w.any():
+        power_w = log.power_w
+    elif log.current_a is not None and log.voltage_v is not None:
+        power_w = log.current_a * log.voltage_v
+    else:
+        return None
+    return -power_w if power_w.sum() < 0 else power_w
+
+
+def counter_rises(log: PowerLog) -> FloatArray | None:
+    """Return what the energy counter gained at each sample, or None if it does not count."""
+    if log.energy_j is None:
+        return None
+    rises_j = np.diff(log.energy_j, prepend=log.energy_j[0])
+    rising, falling = (rises_j > 0).sum(), (rises_j < 0).sum()
+    if not rising or falling > max(rising / 4, 1):
+        return None
+    was_reset = log.energy_j < -rises_j  # It fell by more than half, so it counts from zero again.
+    return np.where(was_reset, np.maximum(log.energy_j, 0), rises_j)
+
+
+def counter_power(time_s: FloatArray, durations_s: FloatArray, rises_j: FloatArray) -> FloatArray:
+    """Spread each rise of the counter over the samples that earned it."""
+    ends = np.flatnonzero(rises_j > 0)
+    starts = np.concatenate([[0], ends[:-1]])
+    waits_s = time_s[ends] - time_s[starts]
+    usual_s = float(np.median(waits_s))
+    after_pause = np.searchsorted(time_s, time_s[ends] - usual_s * 1.001)
+    starts = np.where(waits_s > max(3 * usual_s, PAUSE_S), after_pause, starts)
+    starts = np.minimum(starts, ends - 1)
+    elapsed_s = running_total(durations_s)
+    power_w = np.zeros(time_s.size)
+    earned_in_s = np.maximum(elapsed_s[ends] - elapsed_s[starts], 1e-9)
+    power_w[_fill(np.column_stack([starts, ends]), time_s.size)] = np.repeat(
+        rises_j[ends] / earned_in_s, ends - starts
+    )
+    return power_w
+
+
+def stale_by_counter(
+    counter_j: FloatArray, rises_j: FloatArray, power_w: FloatArray, durations_s: FloatArray
+) -> BoolArray:
+    """Mark where the counter stands still although the readings would have moved it."""
+    edges = np.concatenate([[0], np.flatnonzero(np.diff(counter_j)) + 1, [counter_j.size]])
+    expected_j = np.diff(running_total(power_w * durations_s)[edges])
+    standing_s = np.diff(running_total(durations_s)[edges])
+    step_j = np.maximum(np.append(rises_j[edges[1:-1]], 0), np.median(rises_j[rises_j > 0]))
+    return np.repeat((expected_j > 4 * step_j) & (standing_s > PAUSE_S), np.diff(edges))
+
+
+def stale_by_repetition(power_w: FloatArray, durations_s: FloatArray) -> BoolArray:
+    """Mark readings that freeze, in a log whose live readings never stop trembling."""
+    live = power_w > LEAST_POWER_W
+    spans = runs((np.diff(power_w, append=np.nan) == 0) & live)
+    elapsed_s = running_total(durations_s)
+    spans = spans[(np.diff(spans)[:, 0] >= 9) & (np.diff(elapsed_s[spans])[:, 0] >= PAUSE_S)]
+    frozen = _fill(spans + np.array([0, 1]), power_w.size)
+    others = power_w[live & ~frozen]
+    directions = np.sign(np.diff(others))
+    # Set values, ramps and pulses repeat too, but only noise keeps turning at ever new values.
+    trembles = (
+        np.unique(others[:10_000]).size > 15
+        and (directions != 0).mean() > 0.8
+        and (directions[1:] * directions[:-1] < 0).mean() > 0.3
+    )
+    return frozen & trembles
+
+
+@dataclass(frozen=True, eq=False)
+class Arcs:
+    spans: NDArray[np.intp]  # (n_arcs, 2) start and stop, in samples
+    burning: BoolArray  # (n_samples,) False in the outages within an arc
+    strikes: int  # Touches too short to be a pass, which were left out.
+
+
+def find_arcs(
+    log: PowerLog, power_w: FloatArray, durations_s: FloatArray, stale: BoolArray
+) -> Arcs:
+    """Find arcs by their current where it was logged, since a short circuit has little power."""
+    possible = ~stale
+    if log.current_a is not None and log.current_a.any():
+        level, share, ceiling = np.abs(log.current_a), 0.15, ARC_CURRENT_A
+        if log.voltage_v is not None:
+            low, high = OPEN_CIRCUIT_V
+            volts = np.abs(log.voltage_v)
+            possible &= ~((volts > low) & (volts < high) & (level < ARC_CURRENT_A))
+    else:
+        level, share, ceiling = power_w, 0.05, 15 * ARC_CURRENT_A
+    powered = possible & (power_w > LEAST_POWER_W)
+    if not powered.any():
+        return Arcs(np.empty((0, 2), dtype=np.intp), powered, 0)
+    # Weighted by its square, the median is the welding level however long the logger idled.
+    levels = np.sort(level[powered])
+    weights = np.cumsum(levels**2)
+    threshold = min(share * levels[np.searchsorted(weights, weights[-1] / 2)], ceiling)
+    on = possible & (level > threshold)
+    if not (spans := runs(on)).size:
+        return Arcs(spans, on, 0)
+
+    ends_s = log.time_s + durations_s
+    lulls = np.column_stack([spans[:-1, 1], spans[1:, 0]])
+    lull_s = log.time_s[lulls[:, 1]] - ends_s[lulls[:, 0] - 1]
+    dark = running_total(~(powered & (level > threshold / 8)) * 1.0)
+    is_background = (np.diff(dark[lulls])[:, 0] == 0) & (lull_s <= BACKGROUND_S)
+    is_background &= _pulses(is_background)
+    burning = on | _fill(lulls[is_background | (lull_s <= FLICKER_S)], on.size)
+    within = burning | _fill(lulls[lull_s < PAUSE_S], on.size)
+
+    joined = within[:-1] & within[1:] & (log.time_s[1:] - ends_s[:-1] < PAUSE_S / 2)
+    starts = np.flatnonzero(within & ~np.concatenate([[False], joined]))
+    stops = np.flatnonzero(within & ~np.concatenate([joined, [False]])) + 1
+    spans = np.column_stack([starts, stops])
+    lengths_s = ends_s[stops - 1] - log.time_s[starts]
+    energies_j = np.diff(running_total(power_w * durations_s)[spans])[:, 0]
+    real = energies_j > LEAST_POWER_W * lengths_s
+    is_pass = real & (lengths_s >= min(STRIKE_S, lengths_s[real].max(initial=0) / 2))
+    return Arcs(spans[is_pass], burning, int((real & ~is_pass).sum()))
+
+
+def _pulses(is_low: BoolArray) -> BoolArray:
+    """A pulse's low phase comes again and again; a lone one is a pause with a sensor's offset."""
+    padded = np.pad(is_low, 1)
+    return padded[:-2] | padded[2:]
