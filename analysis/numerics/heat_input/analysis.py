@@ -35,10 +35,9 @@ SPEED_SOURCES = {
 
 @dataclass(frozen=True, kw_only=True)
 class PowerSettings:
-    process: str = ""  # Its ISO 4063 number or usual name.
+    process: str | None = None  # Its ISO 4063 number or usual name.
     efficiency: float | None = None  # The factor k, in place of the process's own.
     speed_mm_s: float | None = None
-    pass_speeds_mm_s: tuple[float | None, ...] = ()  # By pass; each wins over speed_mm_s.
     length_mm: float | None = None
     heat_input_min_kj_mm: float | None = None
     heat_input_max_kj_mm: float | None = None
@@ -219,7 +218,7 @@ def _measure_arcs(
     for index, (start, stop) in enumerate(found.spans):
         samples = slice(start, stop)
         edges_s = np.append(log.time_s[samples], log.time_s[stop - 1] + durations_s[stop - 1])
-        speed_mm_s, source = _speed(log, samples, edges_s, index, settings)
+        speed_mm_s, source = _speed(log, samples, edges_s, settings)
         measured.append(
             _Arc(
                 samples=samples,
@@ -243,11 +242,10 @@ def _logged_speed(log: PowerLog, samples: slice, edges_s: FloatArray) -> float |
 
 
 def _speed(
-    log: PowerLog, samples: slice, edges_s: FloatArray, index: int, settings: PowerSettings
+    log: PowerLog, samples: slice, edges_s: FloatArray, settings: PowerSettings
 ) -> tuple[float | None, str | None]:
-    own = settings.pass_speeds_mm_s[index] if index < len(settings.pass_speeds_mm_s) else None
-    if given := own or settings.speed_mm_s:
-        return given, "given"
+    if settings.speed_mm_s:
+        return settings.speed_mm_s, "given"
     if logged := _logged_speed(log, samples, edges_s):
         return logged, "logged"
     if settings.length_mm:
