@@ -1,0 +1,1 @@
+"""Pictures of scans and radiographs: what the viewers draw from, and stills for reports."""
