@@ -24,7 +24,7 @@ from inspections.outcomes import Outcome, Progress, no_progress
 
 FORMAT_VERSION = 1
 BLOCK_VALUES = 8_000_000
-STACKS = ("counts", "amplitude")  # Copied in blocks, and left on disk when opened.
+STACKS = ("counts", "amplitude", "pixels")  # Copied in blocks, and left on disk when opened.
 
 
 def write_measurement(

@@ -68,7 +68,7 @@ def _follow_weld(weld: Weld, changed: set[str], user: Person | None) -> None:
 
 
 def _follow_procedure(procedure: Procedure, changed: set[str], user: Person | None) -> None:
-    """New limits apply to welds that await a verdict. A verdict keeps the limits it was given to."""
+    """New limits apply to welds that await a verdict. A judged weld keeps those it had."""
     if not changed & set(Limits.NAMES):
         return
     undecided = Q(verdict=None, recordings__kind=Kind.POWER)

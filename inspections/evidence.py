@@ -51,6 +51,16 @@ class Evidence:
     def unreviewed(self) -> list[Indication]:
         return [each for each in self.indications if each.state == ReviewState.UNREVIEWED]
 
+    @property
+    def result_ids(self) -> set[int]:
+        return {each.result_id for each in self.recordings if each.result_id}
+
+    @property
+    def searched(self) -> list[str]:
+        """The methods whose silence means something."""
+        kinds = {each.kind for each in self.recordings if each.result and each.result.searched}
+        return [kind.label for kind in Kind if kind in kinds]
+
     def shortfall(self, kind: Kind) -> str:
         """Why this method does not count as carried out and passed, or "" if it does."""
         recordings = [each for each in self.recordings if each.kind == kind]

@@ -49,8 +49,8 @@ def findings_of(evidence: Evidence) -> list[Finding]:
 def _looked_at(recording: Recording, extent_mm: Extent | None) -> bool:
     """Whether a search for indications passed over this place, with data."""
     run = recording.result
-    if extent_mm is None or run is None or run.inconclusive or run.axis == "px":
-        return False  # Nothing searches a radiograph's pixels but the inspector.
+    if extent_mm is None or run is None or not run.searched:
+        return False
     middle_mm = sum(extent_mm) / 2
     for index, travel in enumerate(run.passes):
         if not (alignment := align(recording, run, index)):

@@ -23,13 +23,13 @@ def review(new: Review, user: Person, *, seen_review_id: int | None) -> Review:
     if indication.review_id != seen_review_id:
         raise Overtaken(f"Meanwhile: {indication.review}. Read that, then decide again.")
 
-    if new.action == Review.Action.CONFIRM and not new.defect:
-        new.defect, new.iso_code = indication.defect, indication.iso_code
-    elif new.action == Review.Action.CONFIRM and new.defect != indication.defect:
-        new.action = Review.Action.RECLASSIFY
     if new.action == Review.Action.DISMISS:
         new.defect = new.iso_code = ""
-    new.iso_code = new.iso_code or ISO_CODES.get(new.defect, "")
+    elif new.defect in ("", indication.defect):
+        new.action = Review.Action.CONFIRM
+        new.defect, new.iso_code = indication.defect, indication.iso_code
+    else:
+        new.action, new.iso_code = Review.Action.RECLASSIFY, ISO_CODES.get(new.defect, "")
     new.created_by = user
     new.full_clean()
     new.save()

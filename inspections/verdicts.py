@@ -31,8 +31,7 @@ def give_verdict(verdict: Verdict, user: Person, *, seen_revision: int) -> Verdi
     verdict.save()
     verdict.recordings.set(evidence.recordings)
     verdict.runs.set(
-        {each.result_id for each in evidence.recordings if each.result_id}
-        | {each.run_id for each in evidence.indications if each.run_id}
+        evidence.result_ids | {each.run_id for each in evidence.indications if each.run_id}
     )
     Weld.objects.filter(pk=weld.pk).update(verdict=verdict, revision=weld.revision + 1)
     summary = f"Verdict: {verdict}"

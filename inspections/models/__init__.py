@@ -1,6 +1,6 @@
 """Every stored record, split by topic."""
 
-from . import intake, spectroscopy, training
+from . import intake, register_imports, spectroscopy, training
 from .access import ApiToken, Membership, Project, Role
 from .audit import AuditEvent
 from .base import Job, JobStatus, Record
@@ -41,6 +41,7 @@ __all__ = [
     "WeldStatus",
     "Welder",
     "intake",
+    "register_imports",
     "spectroscopy",
     "training",
 ]

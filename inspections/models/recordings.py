@@ -3,7 +3,7 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from .base import Job, Record, person_field, positive_field
+from .base import Job, JobStatus, Record, person_field, positive_field
 from .files import StoredFile
 from .kinds import Kind
 from .register import Weld
@@ -104,6 +104,11 @@ class Run(Job):
     @property
     def affected_weld_id(self) -> int:
         return self.recording.weld_id
+
+    @property
+    def searched(self) -> bool:
+        """Whether it looked for indications. Only an inspector searches a radiograph's pixels."""
+        return self.status == JobStatus.DONE and not self.inconclusive and self.axis != "px"
 
 
 class Profile(Record):

@@ -39,3 +39,9 @@ def quantity(value: float | None, form: str) -> str:
         return "–"
     decimals, _, unit = form.partition(" ")
     return f"{value:,.{decimals}f}\N{NO-BREAK SPACE}{unit}".strip()
+
+
+@register.filter
+def or_dash(value: object) -> object:
+    """Like `default`, but zero and False are values."""
+    return "–" if value is None or value == "" else value

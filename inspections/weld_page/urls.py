@@ -1,4 +1,22 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from . import decisions, recordings, views
 
 app_name = "weld"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("welds/<int:pk>/", views.page, name="page"),
+    path("welds/<int:pk>/heading/", views.heading, name="heading"),
+    path("welds/<int:pk>/pulse/", views.pulse, name="pulse"),
+    path("welds/<int:pk>/tracks/", views.tracks, name="tracks"),
+    path("welds/<int:pk>/neighbours/", views.neighbours, name="neighbours"),
+    path("welds/<int:pk>/history/", views.history, name="history"),
+    path("welds/<int:pk>/next/", views.next_in_queue, name="next"),
+    path("welds/<int:pk>/recordings/", recordings.listing, name="recordings"),
+    path("recordings/<int:pk>/align/", recordings.correct_alignment, name="align"),
+    path("recordings/<int:pk>/analyse/", recordings.analyse_again, name="analyse"),
+    path("welds/<int:pk>/findings/", decisions.findings, name="findings"),
+    path("welds/<int:pk>/indications/add/", decisions.add_indication, name="add_indication"),
+    path("indications/<int:pk>/review/", decisions.review, name="review"),
+    path("welds/<int:pk>/verdict/", decisions.verdict, name="verdict"),
+    path("welds/<int:pk>/decide/", decisions.decide, name="decide"),
+]

@@ -4,6 +4,8 @@
 //                         and the answer (or what it redirects to) takes their place.
 //   data-poll="MS"        inside a fragment: load that fragment again after so long.
 //   data-refresh          on a fragment: load it again whenever the record has changed.
+//   data-reveal="URL"     on a <details>: gets that fragment when it is first opened.
+//   data-key="NAME"       on a <details>: stays open when its fragment is loaded again.
 //   data-module="URL"     is handed to that module's mount(element, signal). The signal aborts
 //                         when the element is replaced, so pass it to addEventListener.
 //   data-figure           holds a json_script of a Plotly figure, and is drawn.
@@ -31,6 +33,14 @@ export function activate(root, signal = new AbortController().signal) {
     watch(element, signal);
     load(element);
   }
+  for (const details of root.querySelectorAll("[data-reveal]")) {
+    const reveal = () => {
+      const holder = details.appendChild(document.createElement("div"));
+      holder.appendChild(document.createElement("div")).dataset.fragment = details.dataset.reveal;
+      activate(holder, signal);
+    };
+    details.addEventListener("toggle", reveal, { once: true });
+  }
   for (const element of root.querySelectorAll("[data-module]")) {
     import(element.dataset.module).then(({ mount }) => signal.aborted || mount(element, signal));
   }
@@ -52,6 +62,7 @@ export async function load(element, url = element.dataset.fragment, options = {}
     response = new Response(null, { status: 503 });
   }
   if (element.turn !== turn) return response; // A later request has overtaken this one.
+  if (options.unlessEdited && element.edited) return response;
 
   element.querySelector(":scope > [data-failure]")?.remove();
   if (!html || /^\s*<!doctype/i.test(html)) {
@@ -63,7 +74,11 @@ export async function load(element, url = element.dataset.fragment, options = {}
   previous?.abort();
   const lifetime = new AbortController();
   lifetimes.set(element, lifetime);
+  const open = [...element.querySelectorAll("[data-key][open]")].map(({ dataset }) => dataset.key);
   element.innerHTML = html;
+  for (const details of element.querySelectorAll("[data-key]")) {
+    details.open ||= open.includes(details.dataset.key);
+  }
   element.edited = false;
   activate(element, lifetime.signal);
   element.dispatchEvent(new CustomEvent("seamline:loaded", { bubbles: true }));
@@ -78,7 +93,8 @@ export async function load(element, url = element.dataset.fragment, options = {}
 
 /** Load again, unless that would throw away what someone is entering. */
 export function reload(element) {
-  if (element.isConnected && !element.edited && !element.posting) return load(element);
+  if (!element.isConnected || element.edited || element.posting) return;
+  return load(element, undefined, { unlessEdited: true });
 }
 
 function showFailure(element, html) {
@@ -97,7 +113,7 @@ function watch(element, signal) {
   signal.addEventListener("abort", () => lifetimes.get(element)?.abort());
 
   element.addEventListener("input", (event) => {
-    if (own(event) && event.target.form && event.target.type !== "file") element.edited = true;
+    if (event.target.form && event.target.type !== "file") element.edited = true;
   });
   element.addEventListener("submit", async (event) => {
     const form = event.target;
@@ -110,8 +126,14 @@ function watch(element, signal) {
     const body = new FormData(form, event.submitter);
     const response = await load(element, url ?? element.dataset.fragment, { method: "POST", body });
     element.posting = false;
-    if (response.redirected) announceChange(element);
-    else element.edited = true; // It shows errors, which must stay until they are mended.
+    if (!response.redirected) {
+      element.edited = true; // It shows errors, which must stay until they are mended.
+      return;
+    }
+    for (let outer = element; outer; outer = outer.parentElement?.closest("[data-fragment]")) {
+      outer.edited = false;
+    }
+    announceChange(element);
   });
   if ("refresh" in element.dataset) {
     const refresh = (event) => event.target !== element && reload(element);
