@@ -1,0 +1,342 @@
+"""From a recording of spectra to its profiles and indications."""
+
+from typing import Any
+
+import numpy as np
+
+from analysis.numerics.plasma import indications
+from analysis.numerics.plasma.levels import stretches
+from analysis.numerics.plasma.model import NothingFits, PlasmaModel, build_model
+from analysis.numerics.plasma.profiles import Profiler, Profiles
+from analysis.numerics.plasma.settings import PlasmaSettings, format_windows
+from analysis.numerics.plasma.survey import BLOCK_VALUES, Survey, survey
+from inspections.measurements import FloatArray, MeasurementError, Spectra
+from inspections.outcomes import Detection, Gap, Outcome, Pass, Progress, Series, no_progress
+
+DEFAULTS = PlasmaSettings()
+NEW_ARC_S = 2.0  # An arc that is out for longer was stopped; for less, it faltered.
+MAX_ARCS = 500
+HEAT_MAP_COLUMNS = 700
+
+
+def analyse_spectra(
+    spectra: Spectra,
+    settings: PlasmaSettings = DEFAULTS,
+    *,
+    progress: Progress = no_progress,
+    dark: Spectra | None = None,
+    response: Spectra | None = None,
+    reference: Spectra | None = None,
+) -> Outcome:
+    """Analyse a recording in two passes over its frames: one to calibrate, one to fit.
+
+    `dark` was taken with no light. `response` is the instrument's relative sensitivity at each
+    wavelength. `reference` is a sound weld, made by the same procedure.
+    """
+    if not spectra.time_s.size or not spectra.wavelength_nm.size:
+        raise MeasurementError("The recording holds no spectra. Record it again.")
+    overview = survey(spectra.counts, spectra.saturation_counts, _part(progress, 0, 0.2))
+    progress(0.2, "Finding species, shift and line width")
+    corrections = _corrections(spectra, dark, response)
+    try:
+        profiler = Profiler(build_model(spectra.wavelength_nm, overview, settings, **corrections))
+        profiles = _profile(spectra, profiler, _part(progress, 0.3, 0.9))
+    except NothingFits as reason:
+        return _nothing_fits(spectra, overview, f"Nothing fits: {reason}.")
+    model, time_s = profiler.model, spectra.time_s
+    notes = _notes(profiler, profiles)
+
+    progress(0.9, "Looking for disturbances")
+    sound = None
+    if reference is not None:
+        try:
+            sound = _reference_arc(reference, spectra, settings, dark, response)
+            notes.append("Levels and flicker were also compared with the reference weld.")
+        except NothingFits as reason:
+            notes.append(f"The reference weld could not be compared: {reason}.")
+    passes, series, detections, gaps, judged = [], [], [], [], False
+    for index, frames in enumerate(_arcs(time_s, profiles)):
+        times, own = time_s[frames], profiles[frames]
+        passes.append(Pass(float(times[0]), float(times[-1])))
+        series += profiler.series(times, own, index)
+        if arc := indications.watch(times, own, model.fitted, settings):
+            judged = True
+            holes, outages = _interruptions(
+                times, own, max(settings.min_duration_s, arc.pulse_s), index
+            )
+            gaps += holes
+            detections += indications.disturbances(arc, settings, index) + outages
+            if sound:
+                detections += indications.against_reference(arc, sound, index)
+        elif times[-1] > times[0]:
+            reason = "This arc is too short to judge."
+            gaps.append(
+                Gap(start=passes[-1].start, end=passes[-1].end, pass_index=index, reason=reason)
+            )
+    detections.sort(key=lambda detection: detection.start)
+
+    shares = np.median(profiles.shares[profiles.lit], axis=0)
+    summary = _summary(spectra) | {
+        "species": [name for name in model.fitted if name in model.found],
+        "participation": dict(zip(model.fitted, shares.round(4).tolist(), strict=True)),
+        "temperature_k": _median(profiles.temperature_k, ".0f"),
+        "electron_density_m3": _median(profiles.electron_density_m3, ".2g"),
+        "explained": _median(profiles.explained, ".4f"),
+        "shift_nm": round(model.conditions.shift_nm[0], 3),
+        "fwhm_nm": round(model.conditions.fwhm_nm, 3),
+        "frames_fitted": int(profiles.lit.sum()),
+        "indications": [
+            {
+                "start_s": round(found.start, 3),
+                "end_s": round(found.end, 3),
+                "score": round(found.score, 2),
+                "evidence": found.evidence,
+                "cause": found.cause,
+            }
+            for found in detections
+        ],
+    }
+    return Outcome(
+        axis="s",
+        passes=tuple(passes),
+        summary=summary,
+        series=tuple(series),
+        detections=tuple(detections),
+        gaps=tuple(gaps),
+        inconclusive=""
+        if judged
+        else "There are too few frames with an arc to show a disturbance.",
+        notes=tuple(notes),
+        arrays=model.to_arrays() | _heat_map(spectra, overview),
+    )
+
+
+def _part(progress: Progress, start: float, end: float) -> Progress:
+    return lambda share, step: progress(start + share * (end - start), step)
+
+
+def _corrections(
+    spectra: Spectra, dark: Spectra | None, response: Spectra | None
+) -> dict[str, Any]:
+    corrections = {}
+    if dark is not None:
+        same = dark.wavelength_nm.shape == spectra.wavelength_nm.shape
+        if not same or abs(dark.wavelength_nm - spectra.wavelength_nm).max() > 0.5:
+            raise MeasurementError(
+                f"The dark spectrum has {_pixels(dark)}, but the recording has {_pixels(spectra)}. "
+                "Take the dark spectrum with the same spectrometer."
+            )
+        corrections["dark"] = _mean_frame(dark)
+    if response is not None:
+        curve = np.interp(
+            spectra.wavelength_nm, response.wavelength_nm, _mean_frame(response), 0, 0
+        )
+        if (curve > 0).mean() < 0.1:
+            raise MeasurementError(
+                f"The response has {_pixels(response)}, and is not above zero where the recording "
+                f"has its {_pixels(spectra)}. Attach this spectrometer's response."
+            )
+        corrections["response"] = curve
+    return corrections
+
+
+def _pixels(spectra: Spectra) -> str:
+    wavelength_nm = spectra.wavelength_nm
+    return f"{wavelength_nm.size} pixels from {wavelength_nm[0]:.1f} to {wavelength_nm[-1]:.1f} nm"
+
+
+def _blocks(spectra: Spectra, values: int = BLOCK_VALUES) -> list[slice]:
+    step = max(1, values // spectra.wavelength_nm.size)
+    return [slice(first, first + step) for first in range(0, spectra.time_s.size, step)]
+
+
+def _mean_frame(spectra: Spectra) -> FloatArray:
+    sums = [spectra.counts[rows].sum(axis=0, dtype=float) for rows in _blocks(spectra)]
+    return np.sum(sums, axis=0) / spectra.time_s.size
+
+
+def _profile(spectra: Spectra, profiler: Profiler, progress: Progress = no_progress) -> Profiles:
+    blocks = []
+    for rows in _blocks(spectra, 2 * BLOCK_VALUES):
+        progress(rows.start / spectra.time_s.size, "Fitting the frames")
+        blocks.append(profiler.profile(spectra.counts[rows]))
+    profiles = Profiles.join(blocks)
+    if not profiles.lit.any():
+        raise NothingFits("no frame shows the lines sought")
+    return profiles
+
+
+def _arcs(time_s: FloatArray, profiles: Profiles) -> list[slice]:
+    """Split the frames into arcs. Only frames that show no arc part them, never a slow rate."""
+    lit = np.flatnonzero(profiles.lit)
+    dark_frames = np.cumsum(~profiles.lit & ~profiles.broken)[lit]
+    parted = (np.diff(time_s[lit]) > NEW_ARC_S) & (np.diff(dark_frames) > 0)
+    arcs = np.split(lit, np.flatnonzero(parted) + 1)
+    # A spark of a frame or two, as when the arc fails to strike, is no pass along the seam.
+    arcs = [arc for arc in arcs if arc.size > 2] or [max(arcs, key=len)]
+    if len(arcs) > MAX_ARCS:
+        raise MeasurementError(
+            f"The recording holds {len(arcs)} arcs, and the limit is {MAX_ARCS}. Split it by weld."
+        )
+    return [slice(arc[0], arc[-1] + 1) for arc in arcs]
+
+
+def _interruptions(
+    time_s: FloatArray, profiles: Profiles, least_s: float, pass_index: int
+) -> tuple[list[Gap], list[Detection]]:
+    """Report where frames are missing or broken, and where the arc went out."""
+    gaps, outages = [], []
+    steps_s = np.diff(time_s)
+    usual_s = float(np.quantile(steps_s[steps_s > 0], 0.5))
+    for frame in np.flatnonzero(steps_s > max(5 * usual_s, least_s, 0.5)):
+        start, end = time_s[frame : frame + 2].tolist()
+        gaps.append(
+            Gap(start=start, end=end, pass_index=pass_index, reason="No frames were recorded.")
+        )
+    for first, stop in stretches(~profiles.lit):
+        start, end = float(time_s[first - 1]), float(time_s[stop])
+        if end - start - usual_s < least_s:
+            continue
+        if profiles.broken[first:stop].mean() > 0.5:
+            reason = "The frames are overexposed or broken."
+            gaps.append(Gap(start=start, end=end, pass_index=pass_index, reason=reason))
+        else:
+            outages.append(
+                Detection(
+                    start=start,
+                    end=end,
+                    pass_index=pass_index,
+                    score=1.0,
+                    evidence=f"No arc was seen for {end - start:.1f} s.",
+                    cause="Arc interrupted, or the view of it blocked",
+                )
+            )
+    return gaps, outages
+
+
+def _reference_arc(
+    reference: Spectra,
+    spectra: Spectra,
+    settings: PlasmaSettings,
+    dark: Spectra | None,
+    response: Spectra | None,
+) -> indications.Watch:
+    """Analyse the reference weld under the same settings, and give its longest arc."""
+    ends = [0, -1]
+    same_size = reference.wavelength_nm.size == spectra.wavelength_nm.size
+    if (
+        not same_size
+        or abs(reference.wavelength_nm[ends] - spectra.wavelength_nm[ends]).max() > 0.5
+    ):
+        raise NothingFits(f"it is from another spectrometer, with {_pixels(reference)}")
+    overview = survey(reference.counts, reference.saturation_counts)
+    corrections = _corrections(spectra, dark, response)
+    profiler = Profiler(build_model(reference.wavelength_nm, overview, settings, **corrections))
+    profiles = _profile(reference, profiler)
+    frames = max(_arcs(reference.time_s, profiles), key=lambda arc: arc.stop - arc.start)
+    arc = indications.watch(
+        reference.time_s[frames], profiles[frames], profiler.model.fitted, settings
+    )
+    if arc is None:
+        raise NothingFits("its arc is too short")
+    return arc
+
+
+def _summary(spectra: Spectra) -> dict[str, Any]:
+    return {
+        "frames": spectra.time_s.size,
+        "pixels": spectra.wavelength_nm.size,
+        "wavelength_nm": spectra.wavelength_nm[[0, -1]].round(3).tolist(),
+        "integration_ms": spectra.integration_ms,
+        "species": [],
+        "participation": {},
+        "temperature_k": None,
+        "electron_density_m3": None,
+        "explained": None,
+        "shift_nm": None,
+        "fwhm_nm": None,
+        "frames_fitted": 0,
+        "indications": [],
+    }
+
+
+def _median(values: FloatArray, precision: str) -> float | None:
+    known = values[np.isfinite(values)]
+    return float(format(np.median(known), precision)) if known.size else None
+
+
+def _nothing_fits(spectra: Spectra, overview: Survey, reason: str) -> Outcome:
+    time_s = spectra.time_s
+    rms = np.sqrt(np.square(overview.means).mean(axis=1))
+    axis = time_s[:: overview.group_frames]
+    return Outcome(
+        axis="s",
+        passes=(Pass(float(time_s[0]), float(time_s[-1])),),
+        summary=_summary(spectra),
+        series=(Series(name="Signal RMS", unit="counts", track="plasma", axis=axis, values=rms),),
+        inconclusive=reason,
+        arrays=_heat_map(spectra, overview),
+    )
+
+
+def _heat_map(spectra: Spectra, overview: Survey) -> dict[str, Any]:
+    """Shrink the survey for display. A column keeps its highest pixel, so no line is lost."""
+    n_pixels, n_frames = spectra.wavelength_nm.size, spectra.time_s.size
+    columns = np.arange(0, n_pixels, -(-n_pixels // HEAT_MAP_COLUMNS))
+    rows = np.arange(0, n_frames, overview.group_frames)
+    return {
+        "heat_map": np.maximum.reduceat(overview.means, columns, axis=1).astype(np.float32),
+        "heat_map_nm": np.add.reduceat(spectra.wavelength_nm, columns)
+        / np.diff(columns, append=n_pixels),
+        "heat_map_s": np.add.reduceat(spectra.time_s, rows) / np.diff(rows, append=n_frames),
+    }
+
+
+def _notes(profiler: Profiler, profiles: Profiles) -> list[str]:
+    model, settings = profiler.model, profiler.model.settings
+    strengths = (
+        "NIST's relative intensities" if settings.lines == "nist" else "the fitted temperature"
+    )
+    where = (
+        f"in {format_windows(settings.windows)} nm" if settings.windows else "over the whole range"
+    )
+    notes = [
+        f"Shares were fitted {where} by particle swarms, with line strengths from {strengths}. "
+        f"Lines are {model.conditions.fwhm_nm:.2f} nm wide and shifted by "
+        f"{model.conditions.shift_nm[0]:+.2f} nm.",
+        _temperature_note(model),
+        f"The first and last {settings.settle_s:g} s of an arc are not judged.",
+    ]
+    if profiler.saha:
+        notes.append(
+            f"Electron density is a Saha estimate from {profiler.saha.atom.name} and "
+            f"{profiler.saha.ion.name}. It assumes one uniform, optically thin plasma in local "
+            "thermodynamic equilibrium, and is an order of magnitude at best."
+        )
+    if missing := [name for name in settings.species if name not in model.fitted]:
+        notes.append(f"Left out for want of lines in the range fitted: {', '.join(missing)}.")
+    for count, what in (
+        (model.clipped.sum(), "Pixels masked as saturated"),
+        (profiles.broken.sum(), "Frames left out as broken or overexposed"),
+        ((~profiles.converged).sum(), "Frames whose swarm needed more iterations than allowed"),
+    ):
+        if count:
+            notes.append(f"{what}: {count}.")
+    return notes
+
+
+def _temperature_note(model: PlasmaModel) -> str:
+    if not (thermometer := model.thermometer):
+        if model.settings.temperature == "boltzmann":
+            return "There is no temperature: no species has clean lines that fit a Boltzmann plot."
+        return "There is no temperature: Ar II 460.96 or 487.99 nm is absent, faint or saturated."
+    lines = thermometer.lines
+    if thermometer.method != "boltzmann":
+        variant = ", by the variant for arcs" if thermometer.method == "two_line_arc" else ""
+        return f"Temperature is from the ratio of Ar II 460.96 and 487.99 nm{variant}."
+    return (
+        f"Temperature is from a Boltzmann plot of {lines.wavelength_nm.size} {lines.name} lines "
+        f"(standard error {thermometer.uncertainty_k:.0f} K), with the instrument's response "
+        f"{'as attached' if model.response_known else 'fitted as a smooth curve'}. "
+        "It assumes local thermodynamic equilibrium."
+    )

@@ -1,0 +1,239 @@
+"""Fit what holds for a whole recording: shift, line shape, response, temperatures and species."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+from scipy.optimize import least_squares
+
+from analysis.numerics import pso
+from analysis.numerics.plasma.continuum import Continuum
+from analysis.numerics.plasma.identification import coincidence, identify, strongest, unit_rows
+from analysis.numerics.plasma.lines import Species, line_table
+from analysis.numerics.plasma.synthetic import Conditions, templates
+from inspections.measurements import FloatArray
+
+MAX_SHIFT_NM = 2.0
+MAX_WARP_NM = 0.8  # How far the shift at either end of the range may differ from the mean.
+MAX_FWHM_NM = 6.0  # Anything broader is a band, or too blurred to tell one species from another.
+TEMPERATURE_RANGE_K = (3_000.0, 30_000.0)
+MIN_EXPLAINED = 0.2
+# In powers of ten over chance. The search itself can buy several, so the bar is high, and less
+# so where the user has said which species to expect.
+MIN_COINCIDENCE, MIN_COINCIDENCE_EXPECTED = 5.5, 3.0
+COINCIDENCE_PER_NM = 2.0  # What a fit forfeits for needing a wavelength error.
+SEARCH_SPECIES = 6
+SEARCH_PARTICLES, SEARCH_ITERATIONS = 10, 12
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Calibration:
+    conditions: Conditions
+    species: tuple[str, ...]
+    search_history: FloatArray  # The unexplained share after each iteration of the swarm.
+
+
+def candidates(wavelength_nm: FloatArray) -> list[Species]:
+    """Give every species that has lines in range, with those lines only."""
+    low, high = wavelength_nm[0] - MAX_SHIFT_NM, wavelength_nm[-1] + MAX_SHIFT_NM
+    in_range = (species.between(low, high) for species in line_table().values())
+    return [species for species in in_range if species.strengths(10_000).any()]
+
+
+def calibrate(
+    wavelength_nm: FloatArray,
+    spectrum: FloatArray,
+    *,
+    expected: Collection[str] = (),
+    rng: np.random.Generator,
+) -> Calibration | None:
+    """Calibrate on one typical spectrum, (n_pixels,). None means that it is no known plasma."""
+    species = candidates(wavelength_nm)
+    fwhm_nm = _peak_width_nm(wavelength_nm, spectrum)
+    if not species or not 0 < fwhm_nm < MAX_FWHM_NM:
+        return None
+    conditions = Conditions(range_nm=(wavelength_nm[0], wavelength_nm[-1]), fwhm_nm=fwhm_nm)
+    target = _Target(wavelength_nm, spectrum, fwhm_nm)
+    thick = replace(conditions, metal_k=12_000, growth=0.6, unrated=0.5)
+    scans = (_scan_shifts(target, species, start) for start in (conditions, thick))
+    _, conditions, present = max(scans, key=lambda scan: scan[0])
+    if not present:
+        return None
+    conditions, history = _search(target, present, conditions, rng)
+    if history[-1] > 1 - MIN_EXPLAINED / 2:
+        return None
+
+    target = _Target(wavelength_nm, spectrum, conditions.fwhm_nm)
+    for _ in range(3):
+        conditions = _refine(target, present, conditions)
+        width_px = conditions.fwhm_nm / target.pixel_nm
+        found = identify(target.rows(species, conditions), target.lines, width_px=width_px)
+        before, present = present, [species[row] for row in found]
+        if not present or set(before) == set(present):
+            break
+    # No arc is led by hydrogen. A deuterium lamp is.
+    if not present or present[0].element == "H":
+        return None
+    misfit = target.misfit(present, conditions)
+    explained = 1 - float(misfit @ misfit)
+    odds = coincidence(target.lines - misfit, target.lines, width_px=width_px)
+    odds -= COINCIDENCE_PER_NM * abs(conditions.shift_nm[0])
+    needed = MIN_COINCIDENCE_EXPECTED if present[0].name in expected else MIN_COINCIDENCE
+    if explained < MIN_EXPLAINED or odds < needed:
+        return None
+    return Calibration(
+        conditions=conditions,
+        species=tuple(one.name for one in present),
+        search_history=history,
+    )
+
+
+class _Target:
+    """The spectrum to be matched, without its continuum and at unit length."""
+
+    def __init__(self, wavelength_nm: FloatArray, spectrum: FloatArray, fwhm_nm: float) -> None:
+        self.wavelength_nm = wavelength_nm
+        self.pixel_nm = float(np.median(np.diff(wavelength_nm)))
+        self.continuum = Continuum(wavelength_nm, fwhm_nm)
+        self.lines = unit_rows(self.continuum.remove(spectrum))
+
+    def rows(self, species: Sequence[Species], conditions: Conditions) -> FloatArray:
+        return unit_rows(self.continuum.remove(templates(species, self.wavelength_nm, conditions)))
+
+    def misfit(self, species: Sequence[Species], conditions: Conditions) -> FloatArray:
+        rows = self.rows(species, conditions)
+        amounts = np.linalg.solve(rows @ rows.T + 1e-9 * np.eye(len(rows)), rows @ self.lines)
+        return self.lines - np.maximum(amounts, 0) @ rows
+
+
+def _peak_width_nm(wavelength_nm: FloatArray, spectrum: FloatArray) -> float:
+    """Estimate the line width from the narrower of the tallest peaks; 0 if there is no peak."""
+    reach = 40
+    peaks = np.flatnonzero(spectrum == maximum_filter1d(spectrum, 7))
+    around = np.pad(spectrum, reach, "edge")[peaks[:, np.newaxis] + np.arange(2 * reach + 1)]
+    around = around - np.quantile(around, 0.15, axis=1, keepdims=True)
+    height = around[:, reach]
+    if not peaks.size or height.max() <= 0:
+        return 0.0
+    tallest = np.argsort(height)[-15:]
+    tallest = tallest[height[tallest] > 0.05 * height.max()]
+    excess = around[tallest] - height[tallest, np.newaxis] / 2
+    width_px = np.zeros(tallest.size)
+    for flank in (excess[:, reach:], excess[:, reach::-1]):
+        outside = np.where((flank < 0).any(axis=1), (flank < 0).argmax(axis=1), reach)
+        above, below = (flank[np.arange(tallest.size), outside - back] for back in (1, 0))
+        width_px += outside - 1 + above / np.maximum(above - below, above).clip(1e-300)
+    steps_nm = np.diff(wavelength_nm)
+    pixel_nm = np.minimum(np.append(steps_nm, np.inf), np.append(np.inf, steps_nm))[peaks[tallest]]
+    return float(np.quantile(width_px * pixel_nm, 0.35))
+
+
+def _scan_shifts(
+    target: _Target, species: Sequence[Species], conditions: Conditions
+) -> tuple[float, Conditions, list[Species]]:
+    """Slide the spectrum over all templates. The misfit has a dip at every near miss of a line,
+    so a swarm alone would need far longer to find the right one."""
+    rows = target.rows(species, conditions)
+    gram = rows @ rows.T
+    n_steps = min(math.ceil(4 * MAX_SHIFT_NM / conditions.fwhm_nm), 150)
+    best: tuple[float, float, list[int]] = (0.0, 0.0, [])
+    for shift_nm in np.linspace(-MAX_SHIFT_NM, MAX_SHIFT_NM, 2 * n_steps + 1):
+        moved = np.interp(target.wavelength_nm + shift_nm, target.wavelength_nm, target.lines, 0, 0)
+        chosen, explained = strongest(gram, rows @ unit_rows(moved), SEARCH_SPECIES)
+        # Where two shifts fit alike, the smaller error is the likelier.
+        best = max(best, (explained * (1 - 0.1 * abs(shift_nm)), shift_nm, chosen))
+    return best[0], replace(conditions, shift_nm=(best[1],)), [species[row] for row in best[2]]
+
+
+def _search(
+    target: _Target, species: Sequence[Species], start: Conditions, rng: np.random.Generator
+) -> tuple[Conditions, FloatArray]:
+    """Let a swarm search shift, stretch, width, the response's slope and both temperatures."""
+
+    def conditions_at(place: pso.Array) -> Conditions:
+        shift, stretch, log_width, slope, log_gas, log_metal = place.tolist()
+        return replace(
+            start,
+            shift_nm=(start.shift_nm[0] + shift * start.fwhm_nm, stretch * start.fwhm_nm),
+            fwhm_nm=start.fwhm_nm * math.exp(log_width),
+            log_response=(0.0, slope),
+            gas_k=start.gas_k * math.exp(log_gas),
+            metal_k=start.metal_k * math.exp(log_metal),
+        )
+
+    def cost(positions: pso.Array) -> pso.Array:
+        misfits = [target.misfit(species, conditions_at(place)) for place in positions[..., 0].T]
+        return np.square(misfits).sum(axis=1, keepdims=True)
+
+    reach = np.array([[0.7], [min(1.5, MAX_WARP_NM / start.fwhm_nm)], [0.7], [1.5], [0.6], [0.6]])
+    flight = pso.minimise(
+        cost,
+        -reach,
+        reach,
+        rng=rng,
+        particles=SEARCH_PARTICLES,
+        iterations=SEARCH_ITERATIONS,
+        start=np.zeros_like(reach),
+    )
+    return conditions_at(flight.best[:, 0]), flight.history[:, 0].astype(float)
+
+
+def _refine(target: _Target, species: Sequence[Species], start: Conditions) -> Conditions:
+    """Descend from the swarm's best place, with the finer terms set free.
+
+    Each term is drawn weakly towards a usual value, which decides only what the lines leave open.
+    """
+    usual = Conditions(range_nm=start.range_nm, fwhm_nm=start.fwhm_nm)
+    width_nm, (coldest, hottest) = start.fwhm_nm, np.log(TEMPERATURE_RANGE_K)
+
+    def terms(conditions: Conditions) -> FloatArray:
+        positive = ("fwhm_nm", "wing_ratio", "hydrogen_nm", "gas_k", "metal_k")
+        return np.array(
+            [
+                *(math.log(getattr(conditions, name)) for name in positive),
+                *(conditions.wing_share, conditions.growth, conditions.unrated),
+                *np.array((*conditions.shift_nm, 0, 0)[:3]) / width_nm,
+                *(*conditions.log_response, 0, 0, 0, 0)[1:5],
+            ]
+        )
+
+    def conditions_at(values: FloatArray) -> Conditions:
+        fwhm_nm, wing_ratio, hydrogen_nm, gas_k, metal_k = np.exp(values[:5]).tolist()
+        return Conditions(
+            range_nm=start.range_nm,
+            fwhm_nm=fwhm_nm,
+            wing_ratio=wing_ratio,
+            hydrogen_nm=hydrogen_nm,
+            gas_k=gas_k,
+            metal_k=metal_k,
+            wing_share=float(values[5]),
+            growth=float(values[6]),
+            unrated=float(values[7]),
+            shift_nm=tuple((values[8:11] * width_nm).tolist()),
+            log_response=(0.0, *values[11:].tolist()),
+        )
+
+    spread = np.array([1, 0.7, 1, 0.5, 0.5, 0.5, 0.4, 1.5, 100, 1, 0.5, 1.5, 1, 0.5, 0.3])
+    lower, upper = np.full(spread.size, -np.inf), np.full(spread.size, np.inf)
+    lower[:8] = math.log(min(width_nm, target.pixel_nm) / 2), 0, -4, coldest, coldest, 0, 0.3, 0
+    upper[:8] = math.log(3 * width_nm), 1.6, 1.6, hottest, hottest, 0.9, 1, 2
+    lower[9:11], upper[9:11] = -MAX_WARP_NM / width_nm, MAX_WARP_NM / width_nm
+    lower[11:], upper[11:] = -5, 5
+
+    def residuals(values: FloatArray) -> FloatArray:
+        misfit = target.misfit(species, conditions_at(values))
+        pull = 0.1 * np.linalg.norm(misfit) * (values - terms(usual)) / spread
+        return np.append(misfit, pull)
+
+    def slopes(values: FloatArray) -> FloatArray:
+        step, here = 2e-3, residuals(values)  # Well above the templates' single precision.
+        return (
+            np.array([residuals(values + move) - here for move in step * np.eye(values.size)]).T
+            / step
+        )
+
+    first = np.clip(terms(start), lower, upper)
+    fit = least_squares(residuals, first, slopes, bounds=(lower, upper), ftol=5e-3, max_nfev=12)
+    return conditions_at(fit.x)

@@ -1,0 +1,66 @@
+"""A profile's own undisturbed level and scatter, found without knowing where it is disturbed."""
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from inspections.measurements import BoolArray, FloatArray
+
+WANDER_S = 60.0  # On a long seam, changes slower than this are the part warming up.
+MIN_PULSE_HZ = 0.4
+
+
+def stretches(mask: BoolArray) -> list[tuple[int, int]]:
+    """Give the start and stop of each run of true values."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
+
+
+def core(values: FloatArray) -> tuple[float, float]:
+    """Give the centre and standard deviation of the undisturbed values.
+
+    It starts from the shortest interval that holds half of them, which stays put even when a
+    fault lasts nearly half the seam, and then takes in the rest of that cluster.
+    """
+    ordered = np.sort(values)
+    half = ordered.size // 2
+    first = int((ordered[half:] - ordered[: ordered.size - half]).argmin())
+    centre = float(np.median(ordered[first : first + half + 1]))
+    scatter = float(ordered[first + half] - ordered[first]) / 1.35
+    for _ in range(5):
+        near = ordered[abs(ordered - centre) <= 3 * scatter]
+        if near.size:
+            centre, scatter = float(near.mean()), 1.02 * float(near.std())
+    return centre, scatter
+
+
+def level(values: FloatArray, step_s: float) -> tuple[FloatArray, float]:
+    """Give the level at each frame and the scatter about it.
+
+    The level is constant unless a slope, or a slow wander, accounts for much of the scatter.
+    """
+    frames = np.arange(values.size)
+    few = frames[:: max(1, values.size // 80)]
+    earlier, later = (few[index] for index in np.triu_indices(few.size, 1))
+    trends = [frames * np.median((values[later] - values[earlier]) / (later - earlier))]
+    if values.size * step_s > 3 * WANDER_S:
+        trends.append(median_filter(values, round(WANDER_S / step_s) | 1, mode="reflect"))
+    centre, scatter = core(values)
+    best = np.full(values.size, centre)
+    for trend in trends:
+        centre, narrower = core(values - trend)
+        if narrower < 0.7 * scatter:
+            best, scatter = trend + centre, narrower
+    return best, scatter
+
+
+def pulse_frames(brightness: FloatArray, step_s: float) -> int:
+    """Give the period of a pulsed current in frames, or 1 if the current is steady."""
+    swing = brightness - brightness.mean()
+    if swing.std() < 0.1 * brightness.mean():
+        return 1
+    power = abs(np.fft.rfft(swing, 2 * swing.size)) ** 2
+    likeness = np.fft.irfft(power)[: swing.size] / (swing @ swing)
+    # Four periods at least, or two like faults would pass for pulses.
+    likeness = likeness[: min(round(1 / (MIN_PULSE_HZ * step_s)), swing.size // 4) + 1]
+    likeness[: int((likeness < 0).argmax()) or None] = 0
+    return int(likeness.argmax()) if likeness.max() > 0.6 else 1

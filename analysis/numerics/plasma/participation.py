@@ -1,0 +1,120 @@
+"""Participation: each species' share of a frame's line emission, fitted by particle swarms."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.numerics import pso
+from analysis.numerics.plasma.settings import PlasmaSettings
+from inspections.measurements import BoolArray, FloatArray
+
+FLIGHT_ITERATIONS = 25
+SWARM_VALUES = 40_000  # Positions moved at once: few enough to stay in the processor's cache.
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Mixture:
+    emission: FloatArray  # (n_frames, n_species): the area under each species' fitted lines
+    fitted_power: FloatArray  # (n_frames,): how much of the frame's sum of squares is explained
+    converged: BoolArray  # (n_frames,)
+    history: FloatArray  # The first frame's unexplained sum of squares, less yᵀy, by iteration.
+
+    @property
+    def shares(self) -> FloatArray:
+        total = self.emission.sum(axis=1, keepdims=True)
+        return self.emission / np.where(total > 0, total, np.nan)
+
+
+def fit_mixture(
+    gram: FloatArray, products: FloatArray, areas: FloatArray, settings: PlasmaSettings
+) -> Mixture:
+    """Minimise |y - Tx|² = yᵀy - 2xᵀTᵀy + xᵀTᵀTx over x ≥ 0, with one swarm a frame.
+
+    For templates T of unit length, `gram` is TᵀT (n_species, n_species), `products` is Tᵀy
+    (n_frames, n_species), and `areas` (n_species,) turns amounts x into emission.
+
+    A swarm flies a short while, and then sets out afresh in a smaller box round its best place.
+    That keeps it from stalling, as one long flight does with more than a few species. The box is
+    sized by a bound on the distance to the minimum, which is also the stopping condition.
+    """
+    rng = np.random.default_rng(settings.seed)
+    n_frames, n_species = products.shape
+    scale = np.linalg.norm(products, axis=1).clip(1e-300)
+    targets = products.T / scale
+    amounts = np.zeros_like(targets)
+    reach = np.ones_like(targets)
+    flying = np.arange(n_frames)
+    history = []
+    at_once = max(1, SWARM_VALUES // (n_species * settings.particles))
+    for done in range(0, settings.iterations, FLIGHT_ITERATIONS):
+        seed = rng.integers(2**32)
+        iterations = min(FLIGHT_ITERATIONS, settings.iterations - done)
+        for first in range(0, flying.size, at_once):
+            frames = flying[first : first + at_once]
+            here = amounts[:, frames]
+            slope = gram @ here - targets[:, frames]
+            move, costs = _fly(gram, here, slope, reach[:, frames], settings, iterations, seed)
+            amounts[:, frames] = np.maximum(here + move, 0)
+            if frames[0] == 0:
+                before = here[:, 0] @ (slope[:, 0] - targets[:, 0])
+                history.append((before + costs[1:, 0]) * scale[0] ** 2)
+        error = _distance_bound(gram, amounts[:, flying], targets[:, flying])
+        reach[:, flying] = error
+        emission, doubt = areas @ amounts[:, flying], areas @ error
+        flying = flying[doubt > settings.tolerance * emission]
+        if not flying.size:
+            break
+    converged = np.ones(n_frames, bool)
+    converged[flying] = False
+    return Mixture(
+        emission=(amounts * scale).T * areas,
+        fitted_power=(amounts * (2 * targets - gram @ amounts)).sum(axis=0) * scale**2,
+        converged=converged,
+        history=np.concatenate(history) if history else np.empty(0),
+    )
+
+
+def _fly(
+    gram: FloatArray,
+    here: FloatArray,
+    slope: FloatArray,
+    reach: FloatArray,
+    settings: PlasmaSettings,
+    iterations: int,
+    seed: np.integer,
+) -> tuple[pso.Array, pso.Array]:
+    """Search the moves d from x, at a cost of dᵀ(TᵀT d + 2(TᵀT x - Tᵀy)).
+
+    Measured from x, the cost keeps its digits in single precision, which is twice as fast.
+    """
+    gram32, pull = gram.astype(np.float32), 2 * slope[:, np.newaxis].astype(np.float32, order="C")
+
+    def cost(moves: pso.Array) -> pso.Array:
+        terms = (gram32 @ moves.reshape(len(gram), -1)).reshape(moves.shape)
+        terms += pull
+        terms *= moves
+        return terms.sum(axis=0)
+
+    upper = reach.astype(np.float32, order="C")
+    flight = pso.minimise(
+        cost,
+        -np.minimum(reach, here).astype(np.float32, order="C"),
+        upper,
+        rng=np.random.default_rng(seed),
+        particles=settings.particles,
+        iterations=iterations,
+        form=settings.form,
+        start=np.zeros_like(upper),
+    )
+    return flight.best, flight.history
+
+
+def _distance_bound(gram: FloatArray, amounts: FloatArray, targets: FloatArray) -> FloatArray:
+    """Bound each amount's distance from the exact minimum, without knowing the minimum.
+
+    The conditions for a minimum are min(x, TᵀTx - Tᵀy) = 0, and their residual r bounds the
+    error by about |(TᵀT)⁻¹| |r| (Chen and Xiang's bound for linear complementarity problems).
+    """
+    residual = abs(np.minimum(amounts, gram @ amounts - targets))
+    inverse = np.linalg.inv(gram + 1e-6 * np.eye(len(gram)))
+    return np.minimum(abs(inverse) @ residual, 2)
