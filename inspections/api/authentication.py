@@ -63,6 +63,6 @@ class TokenScheme(OpenApiAuthenticationExtension):
             {
                 "type": "http",
                 "scheme": "basic",
-                "description": "Any name, and a token as password.",
+                "description": "Any name, with a token.",
             },
         ]

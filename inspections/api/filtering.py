@@ -1,13 +1,12 @@
 """Filters that refuse what they do not understand. A typing slip must not widen a report."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 import django_filters
 from django import forms
 from django.db.models import QuerySet
-from django.http import QueryDict
 from django.utils import timezone
 from django_filters.rest_framework import DjangoFilterBackend
 from drf_spectacular.utils import extend_schema_field
@@ -19,20 +18,26 @@ from inspections.api.paging import PageSerializer
 
 class StrictFilters(DjangoFilterBackend):
     def filter_queryset(self, request: Request, queryset: QuerySet[Any], view: Any) -> Any:
-        filterset = self.get_filterset(request, queryset, view)
-        paging = dict.fromkeys(PageSerializer().fields if view.paginator else (), forms.Field())
-        refuse_unknown(
-            request.query_params, {**(filterset.form.fields if filterset else {}), **paging}
-        )
-        return super().filter_queryset(request, queryset, view)
+        filterset = self.get_filterset(request, queryset, view) or NoFilter(request.GET, queryset)
+        check(filterset, also=list(PageSerializer().fields) if view.paginator else [])
+        return filterset.qs
 
 
-def refuse_unknown(query: QueryDict, known: Mapping[str, forms.Field]) -> None:
-    errors = {}
-    for name, values in query.lists():
+class NoFilter(django_filters.FilterSet):
+    pass
+
+
+def check(filterset: django_filters.FilterSet, also: Sequence[str] = ()) -> None:
+    """Answer 400 to a filter that is unknown, repeated or badly spelt."""
+    fields = filterset.form.fields
+    known = [*fields, *also]
+    errors = {name: list(messages) for name, messages in filterset.errors.items()}
+    for name in filterset.data:
         if name not in known:
             errors[name] = [f"Unknown filter. Choose from: {', '.join(known) or 'none here'}."]
-        elif len(values) > 1 and not isinstance(known[name], forms.MultipleChoiceField):
+        elif len(filterset.data.getlist(name)) > 1 and not isinstance(
+            fields.get(name), forms.MultipleChoiceField
+        ):
             errors[name] = ["Give this filter once."]
     if errors:
         raise ValidationError(errors)

@@ -1,4 +1,31 @@
-from django.urls import URLPattern
+from django.urls import path
+from drf_spectacular.views import SpectacularJSONAPIView
+from rest_framework.routers import SimpleRouter
+
+from inspections.api import evidence, register
+from inspections.api.exports import Export
+
+router = SimpleRouter(use_regex_path=False)
+for prefix, viewset in {
+    "projects": register.Projects,
+    "members": register.Members,
+    "specimens": register.Specimens,
+    "welders": register.Welders,
+    "procedures": register.Procedures,
+    "welds": register.Welds,
+    "recordings": evidence.Recordings,
+    "runs": evidence.Runs,
+    "profiles": evidence.Profiles,
+    "indications": evidence.Indications,
+    "reviews": evidence.Reviews,
+    "verdicts": evidence.Verdicts,
+    "events": evidence.Events,
+}.items():
+    router.register(prefix, viewset, basename=prefix)
 
 app_name = "api"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("export/<slug:name>.<slug:extension>", Export.as_view(), name="export"),
+    *router.urls,
+]

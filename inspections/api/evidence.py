@@ -1,0 +1,234 @@
+"""The evidence over REST: recordings, what was found in them, and what people decided."""
+
+from rest_framework import serializers
+
+from inspections.api.fields import RecordSerializer, code, identifier
+from inspections.api.filters import filters_for, on_weld
+from inspections.api.views import RecordViewSet
+from inspections.models import (
+    AuditEvent,
+    Indication,
+    Profile,
+    Recording,
+    Review,
+    Run,
+    Upload,
+    Verdict,
+)
+
+
+class OnWeldSerializer(RecordSerializer):
+    """Names the record's weld, which lies on the way to its project."""
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        weld = self.Meta.model.project_path.removesuffix("__project").replace("__", ".")
+        fields = super().get_fields()
+        return {
+            "id": fields.pop("id"),
+            "project": code(f"{weld}.project.code"),
+            "specimen": code(f"{weld}.specimen.code"),
+            "weld": code(f"{weld}.code"),
+            "weld_id": identifier(f"{weld}.id"),
+            **fields,
+        }
+
+
+class OriginalSerializer(serializers.ModelSerializer[Upload]):
+    upload_id = identifier("id")
+    sha256 = serializers.CharField(source="file_id")
+
+    class Meta:
+        model = Upload
+        fields = ("upload_id", "name", "sha256")
+
+
+class RecordingSerializer(OnWeldSerializer):
+    originals = OriginalSerializer(source="uploads", many=True, read_only=True)
+    run_status = code("latest_run.status", null=True)
+    latest_run_id = identifier(null=True)
+    result_run_id = identifier("result_id", null=True)
+    created_by = code(null=True)
+
+    class Meta:
+        model = Recording
+        fields = (
+            *("kind", "name", "originals", "file_format", "instrument", "recorded_at"),
+            *("simulated", "details", "notes", "start_mm", "reverse", "speed_mm_s", "step_mm"),
+            *("run_status", "latest_run_id", "result_run_id"),
+            *("withdrawn_at", "withdrawn_reason", "created_by"),
+        )
+
+
+class Recordings(RecordViewSet):
+    """Measurements and their alignment. `result_run_id` is the latest run that succeeded."""
+
+    serializer_class = RecordingSerializer
+    filterset_class = filters_for(
+        Recording, "kind", "name", "simulated", run_status="latest_run__status", **on_weld("weld")
+    )
+    prefetch = ("uploads",)
+
+
+class RunSerializer(OnWeldSerializer):
+    recording_id = identifier()
+    kind = code("recording.kind")
+    simulated = serializers.BooleanField(source="recording.simulated", read_only=True)
+    model_id = identifier(null=True)
+    created_by = code(null=True)
+
+    class Meta:
+        model = Run
+        fields = (
+            *("recording_id", "kind", "status", "progress", "error", "settings", "model_id"),
+            *("version", "axis", "passes", "summary", "gaps", "inconclusive", "notes"),
+            *("simulated", "finished_at", "created_by"),
+        )
+
+
+class Runs(RecordViewSet):
+    """Every analysis, with its settings and results. `passes` and `gaps` are in units of `axis`."""
+
+    serializer_class = RunSerializer
+    filterset_class = filters_for(
+        Run,
+        *("status", "recording_id", "model_id"),
+        kind="recording__kind",
+        **on_weld("recording__weld"),
+    )
+
+
+class ProfileSerializer(OnWeldSerializer):
+    recording_id = identifier("run.recording_id")
+    run_id = identifier()
+    simulated = serializers.BooleanField(source="run.recording.simulated", read_only=True)
+    current = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Profile
+        fields = (
+            *("recording_id", "run_id", "name", "unit", "track", "pass_index", "points"),
+            *("simulated", "current"),
+        )
+
+    def get_current(self, profile: Profile) -> bool:
+        recording = profile.run.recording
+        return recording.result_id == profile.run_id and recording.withdrawn_at is None
+
+
+class Profiles(RecordViewSet):
+    """The series that runs gave. The points of the current ones are in the export `profiles`."""
+
+    serializer_class = ProfileSerializer
+    filterset_class = filters_for(
+        Profile,
+        *("name", "track", "run_id"),
+        recording_id="run__recording_id",
+        **on_weld("run__recording__weld"),
+    )
+
+
+class IndicationSerializer(OnWeldSerializer):
+    review_state = code("state")
+    review_id = identifier(null=True)
+    recording_id = identifier(null=True)
+    run_id = identifier(null=True)
+    axis_start = serializers.FloatField(source="start", read_only=True)
+    axis_end = serializers.FloatField(source="end", read_only=True)
+    axis_unit = code("axis")
+    created_by = code(null=True)
+
+    class Meta:
+        model = Indication
+        fields = (
+            *("source", "current", "start_mm", "end_mm", "estimated", "defect", "iso_code"),
+            *("depth_mm", "offset_mm", "amplitude_percent", "score", "suggested_defect"),
+            *("confidence", "evidence", "cause", "details", "review_state", "review_id"),
+            *("recording_id", "run_id", "axis_start", "axis_end", "axis_unit", "pass_index"),
+            *("simulated", "created_by"),
+        )
+
+
+class Indications(RecordViewSet):
+    """All indications there have been. Those that pages and exports show have `current=true`."""
+
+    serializer_class = IndicationSerializer
+    filterset_class = filters_for(
+        Indication,
+        *("current", "source", "defect", "simulated", "recording_id", "run_id"),
+        review_state="state",
+        **on_weld("weld"),
+    )
+
+
+class ReviewSerializer(OnWeldSerializer):
+    indication_id = identifier()
+    created_by = code(null=True)
+
+    class Meta:
+        model = Review
+        fields = ("indication_id", "action", "defect", "iso_code", "basis", "reason", "created_by")
+
+
+class Reviews(RecordViewSet):
+    """What inspectors made of indications. The latest on each one counts."""
+
+    serializer_class = ReviewSerializer
+    filterset_class = filters_for(
+        Review,
+        *("action", "defect", "indication_id"),
+        created_by="created_by__username",
+        **on_weld("indication__weld"),
+    )
+
+
+class VerdictSerializer(OnWeldSerializer):
+    standing = serializers.SerializerMethodField(help_text="False once later evidence has come.")
+    recording_ids = serializers.PrimaryKeyRelatedField[Recording](
+        source="recordings", many=True, read_only=True
+    )
+    run_ids = serializers.PrimaryKeyRelatedField[Run](source="runs", many=True, read_only=True)
+    created_by = code(null=True)
+
+    class Meta:
+        model = Verdict
+        fields = (
+            *("decision", "standing", "standard", "level", "remark", "concession", "waived"),
+            *("recording_ids", "run_ids", "created_by"),
+        )
+
+    def get_standing(self, verdict: Verdict) -> bool:
+        return verdict.weld.verdict_id == verdict.pk
+
+
+class Verdicts(RecordViewSet):
+    """Every decision on a weld, with the recordings and runs that it rests on."""
+
+    serializer_class = VerdictSerializer
+    filterset_class = filters_for(
+        Verdict, "decision", created_by="created_by__username", **on_weld("weld")
+    )
+    prefetch = ("recordings", "runs")
+
+
+class EventSerializer(RecordSerializer):
+    project = code(null=True)
+    specimen = code("weld.specimen", null=True)
+    weld = code(null=True)
+    weld_id = identifier(null=True)
+    created_by = code(null=True)
+
+    class Meta:
+        model = AuditEvent
+        fields = ("record_type", "record_id", "summary", "changes", "created_by")
+
+
+class Events(RecordViewSet):
+    """The audit trail: who changed what, when, from what to what."""
+
+    serializer_class = EventSerializer
+    filterset_class = filters_for(
+        AuditEvent,
+        *("record_type", "record_id"),
+        created_by="created_by__username",
+        **{**on_weld("weld"), "project": "project__code"},
+    )

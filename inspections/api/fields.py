@@ -1,0 +1,91 @@
+"""How records are spelt: others by the shop's own codes, and times in UTC."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import models
+from rest_framework import serializers
+from rest_framework.fields import empty
+
+from inspections.exports.formats import iso_time
+from inspections.processes import find_process
+
+
+class Moment(serializers.DateTimeField):
+    def to_representation(self, value: Any) -> str:
+        return iso_time(value)
+
+
+def code(source: str | None = None, *, null: bool = False) -> serializers.CharField:
+    """A related record by its code, or a person by user name."""
+    return serializers.CharField(source=source, read_only=True, allow_null=null)
+
+
+def identifier(source: str | None = None, *, null: bool = False) -> serializers.IntegerField:
+    return serializers.IntegerField(source=source, read_only=True, allow_null=null)
+
+
+class CodeInProject(serializers.CharField):
+    """Names a record of the project that is being added to."""
+
+    def __init__(self, model: type[models.Model], field: str = "code", **kwargs: Any) -> None:
+        self.model, self.field = model, field
+        super().__init__(max_length=100, **kwargs)
+
+    def run_validation(self, data: Any = empty) -> Any:
+        if not (text := super().run_validation(data)):
+            return None
+        project, meta = self.context["project"], self.model._meta
+        found = self.model._default_manager.filter(project=project, **{self.field: text}).first()
+        if found is None:
+            raise serializers.ValidationError(
+                f"Project {project} has no {meta.verbose_name} {text!r}. "
+                f"Add it first, with POST {meta.verbose_name_plural}/."
+            )
+        return found
+
+
+class ProcessField(serializers.CharField):
+    def __init__(self) -> None:
+        help_text = "The ISO 4063 number. A usual name, such as TIG, is taken too."
+        super().__init__(required=False, allow_blank=True, max_length=100, help_text=help_text)
+
+    def to_internal_value(self, data: Any) -> str:
+        try:
+            return find_process(super().to_internal_value(data)).number
+        except ValueError as error:
+            raise serializers.ValidationError(str(error)) from None
+
+
+class RecordSerializer(serializers.ModelSerializer[Any]):
+    serializer_field_mapping = {
+        **serializers.ModelSerializer.serializer_field_mapping,
+        models.DateTimeField: Moment,
+    }
+
+    updated_at = Moment(
+        source="changed_at",
+        read_only=True,
+        help_text="The last change to this record, or to one that it names.",
+    )
+
+    def get_field_names(self, declared_fields: Any, info: Any) -> list[str]:
+        """Meta.fields are a record's own. Inherited ones, such as its weld's codes, come first."""
+        names = list(self.Meta.fields)
+        inherited = [name for name in declared_fields if name not in (*names, "updated_at")]
+        return ["id", *inherited, *names, "created_at", "updated_at"]
+
+    def get_validators(self) -> list[Any]:
+        return []  # inspections.editing.save checks the model's own constraints.
+
+    def get_uniqueness_extra_kwargs(self, *args: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        return {}, {}
+
+    def to_internal_value(self, data: Any) -> Any:
+        """Refuse a misspelt field, whose value would otherwise be lost without a word."""
+        known = [name for name, field in self.fields.items() if not field.read_only]
+        given = data if isinstance(data, Mapping) else ()
+        if unknown := [name for name in given if name not in (*known, "csrfmiddlewaretoken")]:
+            message = f"This cannot be set. Choose from: {', '.join(known)}."
+            raise serializers.ValidationError({name: [message] for name in unknown})
+        return super().to_internal_value(data)

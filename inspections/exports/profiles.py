@@ -1,0 +1,98 @@
+"""A row a point of each profile. The database names the profiles; the numbers are in files."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from django.db.models import BooleanField, Case, F, IntegerField, Q, QuerySet, Sum, When
+
+from inspections.alignment import Alignment, align
+from inspections.exports.table import Row, Spelling, Table, Wanted, own, spell
+from inspections.measurements import FloatArray
+from inspections.models import Profile, Weld
+from inspections.recordings import outcome_of
+
+CURRENT = Q(run=F("run__recording__result"), run__recording__withdrawn_at=None)
+POINT_COLUMNS = ("time_s", "position_mm", "value", "frame", "estimated")
+POINTS_FROM = 5  # They follow this many of the profile's own columns.
+BLOCK_POINTS = 10_000
+
+
+class Profiles(Table):
+    name = "profiles"
+    columns = {
+        "project": "run__recording__weld__project__code",
+        "specimen": "run__recording__weld__specimen__code",
+        "weld": "run__recording__weld__code",
+        "profile": "name",
+        **own("unit", "pass_index"),
+        "source": "run__recording__kind",
+        "run_status": "run__recording__latest_run__status",
+        "simulated": "run__recording__simulated",
+        "current": Case(When(CURRENT, True), default=False, output_field=BooleanField()),
+        "profile_id": "pk",
+        "weld_id": "run__recording__weld_id",
+        "recording_id": "run__recording_id",
+        "updated_at": "changed_at",
+    }
+
+    def select(self, welds: QuerySet[Weld], wanted: Wanted) -> QuerySet[Any]:
+        shown = CURRENT
+        if wanted.updated_since:
+            shown |= Q(run__recording__updated_at__gte=wanted.updated_since)
+        if wanted.source:
+            shown &= Q(run__recording__kind=wanted.source)
+        if wanted.profile:
+            shown &= Q(name=wanted.profile)
+        profiles = Profile.objects.filter(shown, run__recording__weld__in=welds.values("pk"))
+        return profiles.order_by("run_id", "index")
+
+    @property
+    def header(self) -> list[str]:
+        names = list(self.columns)
+        return [*names[:POINTS_FROM], *POINT_COLUMNS, *names[POINTS_FROM:]]
+
+    def count(self) -> int:
+        rows = Case(When(CURRENT, F("points")), default=1, output_field=IntegerField())
+        return self.records.aggregate(rows=Sum(rows, default=0))["rows"]
+
+    def rows(self, spelling: Spelling) -> Iterator[Row]:
+        cells = {
+            f"cell_{name}": F(lookup) if isinstance(lookup, str) else lookup
+            for name, lookup in self.columns.items()
+        }
+        profiles = (
+            self.records.annotate(**cells)
+            .select_related("run__arrays", "run__recording__weld")
+            .defer("run__settings", "run__summary", "run__gaps", "run__recording__details")
+        )
+        for run, members in groupby(profiles.iterator(200), lambda profile: profile.run):
+            with outcome_of(run) as outcome:
+                for profile in members:
+                    shared = spell((getattr(profile, cell) for cell in cells), spelling)
+                    before, after = shared[:POINTS_FROM], shared[POINTS_FROM:]
+                    if not profile.cell_current:  # One row says that all its points are gone.
+                        yield [*before, *[None] * len(POINT_COLUMNS), *after]
+                        continue
+                    alignment = align(run.recording, run, profile.pass_index)
+                    after = spell([alignment and alignment.estimated], spelling) + after
+                    for point in _points(*outcome.series(profile.index), run.axis, alignment):
+                        yield [*before, *point, *after]
+
+
+def _points(
+    axis: FloatArray, values: FloatArray, unit: str, alignment: Alignment | None
+) -> Iterator[tuple[float | None, ...]]:
+    """Each point's time_s, position_mm, value and frame, None where it is not known."""
+    for start in range(0, axis.size, BLOCK_POINTS):
+        block = slice(start, start + BLOCK_POINTS)
+        places = axis[block]
+        unknown = [None] * places.size
+        yield from zip(
+            places.round(9).tolist() if unit == "s" else unknown,
+            alignment.to_mm(places).round(6).tolist() if alignment else unknown,
+            np.where(np.isfinite(values[block]), values[block].astype(object), None).tolist(),
+            places.tolist() if unit == "frame" else unknown,
+            strict=True,
+        )

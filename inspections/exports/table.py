@@ -1,0 +1,64 @@
+"""What the exports share: columns that are database lookups, read without building models."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, ClassVar
+
+from django.db.models import Expression, QuerySet
+
+from inspections.exports.changes import with_changed_at
+from inspections.models import Weld
+
+Row = list[Any]
+Spelling = Mapping[type, Callable[[Any], Any]]  # How a file format writes each type of value.
+CHUNK_ROWS = 2000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wanted:
+    """Which of the welds' rows to give, by the names of the filters. The default is all."""
+
+    # Only rows that changed from then on. Those that left the table come with `current` false.
+    updated_since: datetime | None = None
+    source: str = ""
+    profile: str = ""
+    defect: str = ""
+    review: str = ""
+
+
+class Table:
+    name: ClassVar[str]
+    foreign_filters: ClassVar[tuple[str, ...]] = ()  # Of Wanted: they mean nothing here.
+    columns: ClassVar[Mapping[str, str | Expression]]  # Each column's name, and its lookup.
+
+    def __init__(self, welds: QuerySet[Weld], wanted: Wanted | None = None) -> None:
+        wanted = wanted or Wanted()
+        lookups = [each for each in self.columns.values() if isinstance(each, str)]
+        self.records = with_changed_at(self.select(welds, wanted), lookups)
+        if since := wanted.updated_since:
+            self.records = self.records.filter(changed_at__gte=since)
+
+    def select(self, welds: QuerySet[Weld], wanted: Wanted) -> QuerySet[Any]:
+        raise NotImplementedError
+
+    @property
+    def header(self) -> list[str]:
+        return list(self.columns)
+
+    def count(self) -> int:
+        return self.records.count()
+
+    def rows(self, spelling: Spelling) -> Iterator[Row]:
+        for values in self.records.values_list(*self.columns.values()).iterator(CHUNK_ROWS):
+            yield spell(values, spelling)
+
+
+def spell(values: Iterable[Any], spelling: Spelling) -> Row:
+    find = spelling.get
+    return [write(value) if (write := find(type(value))) else value for value in values]
+
+
+def own(*names: str) -> dict[str, str]:
+    """Columns that are named as their fields are."""
+    return {name: name for name in names}

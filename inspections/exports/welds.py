@@ -1,0 +1,101 @@
+"""A row a weld."""
+
+from typing import Any
+
+from django.db.models import (
+    Case,
+    Count,
+    Exists,
+    Expression,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    TextField,
+    Value,
+    When,
+)
+from django.db.models.functions import Coalesce, NullIf
+
+from inspections.exports.table import Table, Wanted, own
+from inspections.models import (
+    Indication,
+    JobStatus,
+    Kind,
+    Limits,
+    Recording,
+    RequiredInspection,
+    ReviewState,
+    Weld,
+)
+
+STANDING = Recording.objects.filter(weld=OuterRef("pk"), withdrawn_at=None)
+
+
+def _run_status(kind: Kind) -> Expression:
+    """The least finished of this method's latest runs, so that no failure hides behind another."""
+    stopped = (JobStatus.FAILED, JobStatus.NEEDS_INPUT, JobStatus.QUEUED, JobStatus.RUNNING)
+    worst_first = {
+        **{status.value: Q(latest_run__status=status) for status in stopped},
+        "inconclusive": ~Q(latest_run__inconclusive=""),
+    }
+    word = Case(
+        *(When(test, Value(word)) for word, test in worst_first.items()), default=Value("done")
+    )
+    rank = Case(*(When(test, rank) for rank, test in enumerate(worst_first.values())), default=9)
+    required = RequiredInspection.objects.filter(weld=OuterRef("pk"), kind=kind)
+    return Coalesce(
+        Subquery(STANDING.filter(kind=kind).order_by(rank).values_list(word)[:1]),
+        Case(When(Exists(required), Value("missing"))),
+    )
+
+
+def _count(**conditions: Any) -> Expression:
+    """A count of indications. Where nothing has looked for any, it is empty and not zero."""
+    current = Indication.objects.filter(weld=OuterRef("pk"), current=True)
+    counted = current.values("weld").annotate(count=Count("pk", filter=Q(**conditions) or None))
+    # Nothing searches a radiograph's pixels but the inspector.
+    searched = STANDING.filter(result__inconclusive="").exclude(result__axis="px")
+    return Coalesce(
+        Subquery(counted.values("count")),
+        Case(When(Exists(searched) | Q(verdict__decision="accept"), 0)),
+    )
+
+
+class Welds(Table):
+    name = "welds"
+    foreign_filters = ("source", "profile")
+    columns = {
+        "project": "project__code",
+        "specimen": "specimen__code",
+        "weld": "code",
+        "status": "status",
+        "process": Coalesce(
+            NullIf("process", Value("")), "procedure__process", output_field=TextField()
+        ),
+        "material": "specimen__material",
+        "thickness_mm": "specimen__thickness_mm",
+        "length_mm": "length_mm",
+        "welder": "welder__stamp",
+        "procedure": "procedure__code",
+        "welded_on": "welded_on",
+        "repair_of": "repair_of__code",
+        **own("repair_number", "heat_input_kj_mm"),
+        **{name: Coalesce(name, f"procedure__{name}") for pair in Limits.RANGES for name in pair},
+        **{f"{kind.value}_run_status": _run_status(kind) for kind in Kind},
+        "indications": _count(),
+        "unreviewed": _count(state=ReviewState.UNREVIEWED),
+        "confirmed": _count(state=ReviewState.CONFIRMED),
+        "verdict": "verdict__decision",
+        "standard": "verdict__standard",
+        "level": "verdict__level",
+        "concession": "verdict__concession",
+        "verdict_by": "verdict__created_by__username",
+        "verdict_at": "verdict__created_at",
+        **own("remark", "simulated"),
+        "weld_id": "pk",
+        "updated_at": "changed_at",
+    }
+
+    def select(self, welds: QuerySet[Weld], wanted: Wanted) -> QuerySet[Any]:
+        return welds.order_by(*welds.query.order_by, "pk")
