@@ -14,13 +14,14 @@ from acquisition.readers.options import ReadOptions
 from acquisition.readers.sheets import split_text
 from acquisition.readers.spectra import CLOCK_DETAIL, build_spectra, frame_times, refuse_other_axes
 from acquisition.readers.spectra_table import read_pixel_rows
+from acquisition.readers.tables import plain
 from acquisition.readers.times import unpack_date
 from inspections.measurements import MeasurementError, Provenance, Spectra
 
 Block = TypeVar("Block", bound=ctypes.Structure)
 
 TICK_S = 1e-5
-_SIGNATURE = re.compile(r"Data measured with spectrometer|Nr of pixels used for smoothing", re.I)
+_SIGNATURE = re.compile(r"measured\swith\sspectrometer|pixels\sused\sfor\ssmoothing", re.I)
 _SETTING = re.compile(r"(Timestamp \[.*\]|[^:]+):?(.*)")
 _GROUP_BYTES = 10  # Follow each channel, and are not counted in its length.
 _SERIES_HEADER_BYTES = 10_000
@@ -44,7 +45,7 @@ def read_avantes_text(text: str, options: ReadOptions) -> Spectra:
 
     def setting(start: str) -> str:
         return next(
-            (value for name, value in settings.items() if name.lower().startswith(start)), ""
+            (value for name, value in settings.items() if plain(name).startswith(start)), ""
         )
 
     details: dict[str, str | float] = dict(settings)

@@ -11,9 +11,10 @@ from acquisition.readers.sheets import Sheet
 from acquisition.readers.tables import Table, plain
 
 _STAMP = re.compile(r"^[\w ,./-]{0,30}\d:\d\d|^\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}$")
+_WITH_UNIT = re.compile(r"[-+]?[\d.,]+ ?[km]?[AVWJs]")
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|-+|%|°?[a-zµμ]{1,4}(/[a-z]{1,3})?|counts|volts?|amperes?|seconds?|units?"
-    r"|(hh:|yy|dd\W|mm\W).*",
+    r"[(\[].*[)\]]|-+|%|°[cf]|[kmµμu]?[avwjs]|k?wh|[ncm]?m|in|min|sec|bar|hz|\w{1,4}/\w{1,3}|ipm"
+    r"|counts|volts?|amp(ere)?s?|seconds?|units?|(hh:|yy|dd\W|mm\W).*",
     re.IGNORECASE,
 )
 _TOTALS = re.compile(
@@ -24,11 +25,12 @@ _COMMENT = re.compile(r"#(?![A-Z/0]{2,})")  # Not a spreadsheet's #N/A or #DIV/0
 
 def is_value(cell: str) -> bool:
     """Tell a number, date or time from a word."""
-    return is_number(cell) or bool(_STAMP.search(cell))
+    return is_number(cell) or bool(_STAMP.search(cell) or _WITH_UNIT.fullmatch(cell))
 
 
 def is_unit_row(cells: list[str]) -> bool:
-    return all(_UNIT.fullmatch(cell) for cell in cells if cell)
+    filled = [cell for cell in cells[:50] if cell]
+    return sum(bool(_UNIT.fullmatch(cell)) for cell in filled) > 0.7 * len(filled)
 
 
 def table_at(
@@ -57,8 +59,8 @@ def table_at(
 
 
 def _is_totals(cells: list[str]) -> bool:
-    words = [cell for cell in cells[:50] if cell and not is_number(cell)]
-    return len(words) == 1 and bool(_TOTALS.fullmatch(plain(words[0])))
+    first, *others = [cell for cell in cells[:50] if cell] or [""]
+    return bool(_TOTALS.fullmatch(plain(first))) and all(map(is_number, others))
 
 
 def table_of_values(sheet: Sheet, decimal: DecimalMark | None) -> Table | None:
@@ -104,7 +106,7 @@ def table_of_values(sheet: Sheet, decimal: DecimalMark | None) -> Table | None:
         first = above + 1
 
     header_row = first - 1
-    if header_row > 0 and is_unit_row(sheet.head[header_row]) and is_naming(header_row - 1):
+    if is_naming(header_row - 1) and is_unit_row(sheet.head[header_row]):
         header_row -= 1
     has_header = is_naming(header_row) or (
         header_row >= 0 and len(usual) > 2 and len(sheet.head[header_row]) > max(usual)
@@ -150,5 +152,5 @@ def table_of_names(
     if row is None or not matches[row]:
         return None
     below = sheet.head[row + 1] if row + 1 < len(sheet.head) else []
-    has_units = is_unit_row(below) and any(plain(cell) in ("mm", "unit") for cell in below)
+    has_units = is_unit_row(below) and not any(map(is_value, below))
     return table_at(sheet, row, row + 1 + has_units, decimal), matches[row]

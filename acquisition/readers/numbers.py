@@ -52,5 +52,5 @@ def weigh_marks(cells: Iterable[str]) -> tuple[set[DecimalMark], str]:
 
 def leading_number(text: str) -> float | None:
     """Read the first number of a setting such as `95,00 ms`, which never marks its thousands."""
-    match = re.search(rf"\d+(?:[.,]\d+)?{_EXPONENT}", text)
+    match = re.search(rf"\d+(?:[.,]\d+)?{_EXPONENT}", unicodedata.normalize("NFKC", text))
     return float(match[0].replace(",", ".")) if match else None

@@ -68,16 +68,15 @@ def read_ocean_optics(text: str, options: ReadOptions) -> Spectra:
     else:
         raise _cut_off("No numbers follow its header.")
 
-    # OceanView writes no closing line, and a spliced spectrum has more pixels than it declares.
+    # OceanView writes no closing line, and declares the detector's pixels whatever it saves.
     declared = int(_last_number(settings, "pixel") or 0)
-    if not after_end and spectra.wavelength_nm.size < declared and not _is_cropped(text, program):
-        raise _cut_off(f"It holds {spectra.wavelength_nm.size} of its {declared} pixels.")
-    return spectra
-
-
-def _is_cropped(text: str, program: str) -> bool:
-    """OceanView saves a chosen range under the detector's full count, and ends its last line."""
-    return program == "OceanView" and text.endswith(("\n", "\r"))
+    if after_end or spectra.wavelength_nm.size >= declared:
+        return spectra
+    shortfall = f"It holds {spectra.wavelength_nm.size} of its {declared} pixels."
+    if program != "OceanView" or not text.endswith(("\n", "\r")):
+        raise _cut_off(shortfall)
+    note = f"{shortfall} Unless only that range was saved, the file is cut off."
+    return replace(spectra, provenance=replace(spectra.provenance, notes=(note,)))
 
 
 def _cut_off(evidence: str) -> MeasurementError:

@@ -110,7 +110,8 @@ def _settle_columns(table: Table, options: ReadOptions) -> Columns:
         guess = guess_columns(table)
         columns, doubts = guess.columns, guess.doubts
     if not _gives_energy(columns):
-        doubts.append("No columns of current and voltage, of power or of energy were recognised.")
+        lacking = " or ".join(name for name in ELECTRICAL if name not in columns)
+        doubts.append(f"No column was recognised as {lacking}.")
     units = {name: choice["unit"] for name, choice in columns.items()}
     if (units.get("current"), units.get("voltage")) in (("", "kV"), ("mA", "")):
         doubts.append("This seems to be an electron beam's log, with a unit missing.")

@@ -19,7 +19,8 @@ MAX_COLUMNS = 100_000
 HEAD_ROWS = 200  # A header is looked for this far down.
 
 _SEPARATORS = "\t;|,"  # A comma comes last, since it may be a decimal mark between the others.
-_SPACED_NUMBERS = re.compile(r" *[-+.\d][-+.,:/\deE]*(?<!,)( +[-+.\d][-+.,:/\deE]*(?<!,))+ *")
+_VALUE = r"(?:[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?|\d+[-/.:]\d+[-/.:][\d.]+)"
+_SPACED_NUMBERS = re.compile(rf" *{_VALUE}(?: +{_VALUE})+ *")
 _SPACE_BETWEEN_CELLS = re.compile(r"(?<=\S) +(?=[^\s(\[])")  # A unit stays with its name.
 
 
@@ -61,7 +62,7 @@ def split_text(text: str) -> Sheet:
     lines = text.split("\n")
     separator = _find_separator(lines)
     if separator == " ":
-        rows = (_SPACE_BETWEEN_CELLS.sub("\t", line.strip().replace('"', "")) for line in lines)
+        rows = (_SPACE_BETWEEN_CELLS.sub("\t", line.strip().removeprefix("# ")) for line in lines)
         return gather_rows(enumerate(rows, 1), "\t", saved_with=" ")
     if '"' in text:
         return gather_rows(_unquote(lines, separator), "\t", saved_with=separator)

@@ -72,10 +72,12 @@ def read_frame_rows(
     wavelength_nm = np.array([leading_number(head) for head in heads], dtype=np.float64)
     if any(head.count(",") + head.count(".") > 1 or " " in head for head in heads):
         raise MeasurementError("Save the wavelengths in the header without thousands marks.")
-    if any("," in head for head in heads):
-        table = replace(table, decimal=table.decimal or "comma")
-    elif any("." in head for head in heads) and table.body.saved_with != ";":
-        table = replace(table, decimal=table.decimal or "point")
+    if stray := sorted(set(range(pixels[0], pixels[-1])) - set(pixels)):
+        raise MeasurementError(
+            f"Column {stray[0] + 1} of the header holds “{table.header[stray[0]][:40]}”, where a "
+            "wavelength is needed. Correct it."
+        )
+    table = _with_mark_of(heads, table)
 
     others = sorted(set(range(len(table.header))) - set(pixels))
     time_s, recorded_at = _read_frame_times(table, others, options)
@@ -139,12 +141,7 @@ def read_pixel_rows(
 ) -> Spectra:
     """Read a row a pixel: one spectrum, perhaps beside its dark and reference, or a column each."""
     provenance = provenance or _provenance(table)
-    # No wavelength is written in thousands without decimals, so its mark is the decimal mark.
-    marks = set(
-        re.findall(r"[.,](?=\d+ )", "".join(f"{row[wavelength_column]} " for row in table.sample))
-    )
-    if len(marks) == 1 and not table.decimal:
-        table = replace(table, decimal="comma" if "," in marks else "point")
+    table = _with_mark_of([row[wavelength_column] for row in table.sample], table)
     names = [plain(heading) for heading in table.header]
     wavelength_nm = table.column(wavelength_column)
     for pattern, factor in _NM_PER_UNIT.items():
@@ -172,6 +169,14 @@ def read_pixel_rows(
     )
     counts = table.numbers(columns).T
     return build_spectra(provenance, wavelength_nm, time_s, counts, integration_ms)
+
+
+def _with_mark_of(wavelengths: list[str], table: Table) -> Table:
+    """No wavelength runs to hundreds of thousands, so the mark in 486,133 is a decimal mark."""
+    marks = set(re.findall(r"\d{3}([.,])\d+\n", "\n".join(wavelengths) + "\n"))
+    if len(marks) != 1:
+        return table
+    return replace(table, likely_decimal="comma" if "," in marks else "point")
 
 
 def _provenance(table: Table) -> Provenance:

@@ -34,6 +34,7 @@ class Table:
     preamble: list[str]  # The rows above the header.
     body: Sheet
     decimal: DecimalMark | None = None  # A person's word, which ends any doubt.
+    likely_decimal: DecimalMark | None = None  # Decides only where the cells read either way.
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -81,14 +82,14 @@ class Table:
         rows = self._marked_sample
         proven, _ = weigh_marks(row[column] for row in rows for column in columns)
         proven = proven or weigh_marks(cell for row in rows for cell in row)[0]
-        if len(proven) == 1:
+        if len(proven) == 1 and self.likely_decimal in (None, *proven):
             return [*proven] * len(columns)
         return [self._own_mark(column, by_custom=not proven) for column in columns]
 
     def _own_mark(self, column: int, *, by_custom: bool) -> DecimalMark:
         proven, ambiguous = weigh_marks(row[column] for row in self._marked_sample)
-        if proven:
-            return max(proven)
+        if mark := max(proven, default=self.likely_decimal):
+            return mark
         # Programs separate with semicolons where the comma is the decimal mark.
         customary: DecimalMark = "comma" if self.body.saved_with == ";" else "point"
         if not ambiguous or (by_custom and ("," in ambiguous) == (customary == "comma")):
@@ -172,7 +173,7 @@ class Table:
                 found = f"holds “{cell[:40]}”" if cell else "is empty"
                 raise MeasurementError(
                     f"{self.place(row, column)} {found}, where a finite number with a decimal "
-                    f"{mark} is needed. Correct the cell, or delete that line."
+                    f"{mark} and no unit is needed. Correct the cell, or delete that line."
                 )
             values.append(value)
         return values

@@ -38,6 +38,8 @@ def parse_date(text: str, order: DateOrder) -> date | None:
             if order == "month_first":
                 day, month = month, day
             return date(year if year > 99 else year + (2000 if year < 70 else 1900), month, day)
+        if re.fullmatch(r"[2-7]\d{4}", text):  # A spreadsheet's count of days.
+            return EXCEL_EPOCH + timedelta(days=int(text))
         if len(text) > 40 or not re.search("[a-z]{3}", text, re.IGNORECASE):
             return None
         one, other = (
@@ -106,9 +108,11 @@ def parse_stamps(cells: list[str], order: DateOrder | None, place: Callable[[int
     dates: dict[str, int] = {}
     has_seconds, zoned, cycle_s = False, False, DAY_S
     for shape, rows in rows_by_shape.items():
-        if len(shape) > 80 or not (clock := _CLOCK.search(shape)):
+        # Spreadsheets write midnight as the date alone.
+        midnight = "" if ":" in shape or shape.endswith(" ") else " 00:00"
+        if not 0 < len(shape) <= 80 or not (clock := _CLOCK.search(shape + midnight)):
             raise refuse(rows[0])
-        group = [cells[row] for row in rows]
+        group = [cells[row] + midnight for row in rows]
         seconds[rows] = _clock_seconds(group, clock)
         start, end = clock.span()
         date_index[rows] = [dates.setdefault(c[:start] + c[end:], len(dates)) for c in group]

@@ -14,6 +14,7 @@ from acquisition.readers.sheets import Sheet, gather_rows, join_cells
 from inspections.measurements import MeasurementError
 
 MAX_CELLS = 20_000_000
+_ZEROS = re.compile(r"0+(?:\.(0+))?")  # The formats that show 7 as 007, and 1.1 as 1.10.
 
 
 def read_workbook(file: IO[bytes]) -> list[Sheet]:
@@ -54,8 +55,9 @@ def _text(cell: Any) -> str:
     match value := cell.value:
         case None:
             return ""
-        case int() if re.fullmatch("00+", cell.number_format):
-            return str(value).zfill(len(cell.number_format))
+        case int() | float() if zeros := _ZEROS.fullmatch(cell.number_format):
+            padded = f"{value:0{len(zeros[0])}.{len(zeros[1] or '')}f}"
+            return padded if float(padded) == value else str(value)
         case datetime():
             return value.isoformat(" ")
         case timedelta():

@@ -1,1 +1,1 @@
-"""Importing the shop's own weld list."""
+"""Importing a shop's own list of welds: a dry run first, and then what it showed."""

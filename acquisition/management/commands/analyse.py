@@ -1,0 +1,180 @@
+"""`seamline analyse`: read and analyse files with no database, and print a line of JSON each."""
+
+import json
+import math
+import re
+import time
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+from django.core.management.base import BaseCommand, CommandError
+
+from acquisition.readers import ReadOptions, open_measurement
+from acquisition.readers.options import ColumnChoice, DateOrder, DecimalMark
+from acquisition.readers.power_columns import QUANTITIES
+from acquisition.standalone.analysing import Choices, analyse
+from analysis.numerics.heat_input import PowerSettings
+from inspections.measurements import MeasurementError, NeedsInput
+from inspections.outcomes import Progress
+from inspections.processes import find_process
+
+if TYPE_CHECKING:
+    from acquisition.standalone.plots import Plot
+
+PROGRESS_EVERY_S = 1.0
+
+
+def positive(text: str) -> float:
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not 1e-9 < value < 1e9:
+        raise ArgumentTypeError(f"{text!r} is not a number above zero")
+    return value
+
+
+def columns(text: str) -> dict[str, ColumnChoice]:
+    mapping: dict[str, ColumnChoice] = {}
+    for part in text.split(","):
+        match = re.fullmatch(r"(\w+)=([1-9]\d*)(?::(.+))?", part.strip())
+        if not match or match[1] not in QUANTITIES:
+            raise ArgumentTypeError(
+                f"{part!r} is not like current=2:A. The quantities are {', '.join(QUANTITIES)}"
+            )
+        mapping[match[1]] = {"column": int(match[2]) - 1, "unit": match[3] or ""}
+    return mapping
+
+
+class Command(BaseCommand):
+    help = (
+        "Reads and analyses spectra, scans, power logs and radiographs, with no database. Prints "
+        "one line of JSON a file, and exits with 1 if any file failed."
+    )
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        *("--version", "--settings", "--pythonpath", "--no-color", "--force-color", "--verbosity")
+    }
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("files", nargs="+", metavar="FILE", help="recognised by its content")
+        add("--plot", type=Path, metavar="FILE.html", help="also save the plots as one HTML file")
+        add("--speed-mm-s", type=positive, metavar="SPEED", help="the travel speed")
+
+        add = parser.add_argument_group("spectra").add_argument
+        add("--window", action="append", metavar="NM-NM", help="fit only here, such as 470-480")
+        add("--species", help='such as "Ar II,Fe I"; a bare Fe means all its stages')
+        add("--lines", choices=["nist", "thermal"], help="line strengths (default: thermal)")
+
+        add = parser.add_argument_group("scans").add_argument
+        add("--model", type=Path, help="suggest types of flaw with a model from `seamline train`")
+
+        add = parser.add_argument_group("power logs").add_argument
+        add("--process", help="an ISO 4063 number or usual name, such as 141 or TIG; it sets k")
+        add("--length-mm", type=positive, metavar="LENGTH", help="to estimate a missing speed")
+
+        add = parser.add_argument_group("what a file may not say").add_argument
+        add("--rate-hz", type=positive, metavar="RATE", help="rows or frames a second")
+        add("--columns", type=columns, help='a log\'s, from 1: "time=1:ms,current=2:A,voltage=3:V"')
+        add("--date-order", choices=get_args(DateOrder), help="how to read 01/02/2026")
+        add("--decimal", choices=get_args(DecimalMark), help="how to read 1,234")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.raises = options["traceback"]
+        reading = ReadOptions(
+            **{name: options[name] for name in ("rate_hz", "columns", "date_order", "decimal")}
+        )
+        try:
+            choices = _choices(options)
+        except ValueError as error:
+            raise CommandError(error, returncode=2) from error
+        plot = _start_plot(options["plot"], options["speed_mm_s"]) if options["plot"] else None
+
+        failures = 0
+        for name in options["files"]:
+            line = self._analyse(name, reading, choices, plot)
+            if "error" in line:
+                failures += 1
+                if plot:
+                    plot.add_failure(line)
+            self.stdout.write(json.dumps(line))
+            self.stdout.flush()
+        if plot:
+            try:
+                plot.save(options["plot"])
+            except OSError as error:
+                raise CommandError(f"{options['plot']} was not saved: {error.strerror}.") from error
+        if failures:
+            raise CommandError(f"{failures} of {len(options['files'])} files failed.")
+
+    def _analyse(
+        self, name: str, reading: ReadOptions, choices: Choices, plot: "Plot | None"
+    ) -> dict[str, Any]:
+        progress = self._progress(name)
+        progress(0, "Reading")
+        try:
+            with open_measurement(name, reading) as measurement:
+                results, outcome = analyse(measurement, choices, progress)
+                line = {"file": name, **results}
+                if plot:
+                    plot.add(line, measurement, outcome)
+                return line
+        except NeedsInput as error:
+            return {"file": name, "error": f"{error} Use --{error.need.replace('_', '-')}."}
+        except MeasurementError as error:
+            return {"file": name, "error": str(error)}
+        except OSError as error:
+            return {"file": name, "error": f"{name} cannot be opened: {error.strerror or error}."}
+        except Exception as error:  # A fault of Seamline's own must not cost the other files.
+            if self.raises:
+                raise
+            return {"file": name, "error": f"Seamline failed on {name}: {error!r}."}
+
+    def _progress(self, name: str) -> Progress:
+        reported = -math.inf
+
+        def report(share: float, step: str) -> None:
+            nonlocal reported
+            if time.monotonic() - reported > PROGRESS_EVERY_S:
+                reported = time.monotonic()
+                self.stderr.write(f"{name}: {share:4.0%} {step}", style_func=str)
+
+        return report
+
+
+def _choices(options: dict[str, Any]) -> Choices:
+    """Check every option before the first file is read."""
+    plasma = model = None
+    if options["window"] or options["species"] or options["lines"]:
+        from analysis.numerics.plasma import PlasmaSettings, parse_species, parse_windows
+
+        plasma = PlasmaSettings(
+            windows=parse_windows("; ".join(options["window"] or ())),
+            species=parse_species(options["species"] or ""),
+            lines=options["lines"] or PlasmaSettings.lines,
+        )
+    if options["model"]:
+        from analysis.numerics.ultrasound.model_file import load_model
+
+        if not options["model"].is_file():
+            raise ValueError(f"There is no file {options['model']}. Make it with `seamline train`.")
+        model = load_model(options["model"])
+    power = PowerSettings(
+        process=options["process"] and find_process(options["process"]).number,
+        speed_mm_s=options["speed_mm_s"],
+        length_mm=options["length_mm"],
+    )
+    return Choices(power=power, plasma=plasma, model=model)
+
+
+def _start_plot(path: Path, speed_mm_s: float | None) -> "Plot":
+    # `--plot a.csv b.csv` must not write over a recording.
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise CommandError(f"--plot takes the page to write, such as plot.html, not {path}.")
+    if not path.parent.is_dir():
+        raise CommandError(f"There is no folder {path.parent} for the plot. Make it first.")
+    from acquisition.standalone.plots import Plot
+
+    return Plot(speed_mm_s)

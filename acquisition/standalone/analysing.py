@@ -1,0 +1,76 @@
+"""From any measurement to its line of results. Each method is imported only when it is needed."""
+
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+from analysis.numerics.heat_input import PowerSettings, analyse_power
+from inspections.measurements import FilmReport, Measurement, PowerLog, Radiograph, Scan, Spectra
+from inspections.outcomes import Outcome, Progress
+
+if TYPE_CHECKING:
+    from analysis.numerics.plasma import PlasmaSettings
+    from analysis.numerics.ultrasound.model import ScanModel
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices:
+    power: PowerSettings
+    plasma: "PlasmaSettings | None" = None
+    model: "ScanModel | None" = None
+
+
+def analyse(
+    measurement: Measurement, choices: Choices, progress: Progress
+) -> tuple[dict[str, Any], Outcome | None]:
+    """Return the line to print, and the outcome of a kind that has profiles."""
+    outcome: Outcome | None = None
+    line: dict[str, Any]
+    match measurement:
+        case Spectra():
+            from analysis.numerics.plasma import PlasmaSettings, analyse_spectra
+
+            settings = choices.plasma or PlasmaSettings()
+            outcome = analyse_spectra(measurement, settings, progress=progress)
+            indications = _placed(outcome, outcome.summary["indications"], choices)
+            line = {"kind": "spectra", **outcome.summary, "indications": indications}
+        case Scan():
+            from analysis.numerics.ultrasound import analyse_scan
+
+            outcome = analyse_scan(measurement, model=choices.model, progress=progress)
+            line = {"kind": "scan", **outcome.summary}
+        case PowerLog():
+            outcome = analyse_power(measurement, choices.power)
+            line = {"kind": "power", **outcome.summary}
+        case Radiograph():
+            height, width = measurement.pixels.shape
+            line = _radiograph(width, height, measurement.pixel_mm)
+        case FilmReport():
+            line = _radiograph(None, None, None)
+            line["results"] = [asdict(result) for result in measurement.results]
+    provenance = measurement.provenance
+    return line | {
+        "format": provenance.file_format,
+        "simulated": provenance.simulated,
+        "inconclusive": (outcome and outcome.inconclusive) or None,
+        "notes": [*provenance.notes, *(outcome.notes if outcome else ())],
+    }, outcome
+
+
+def _radiograph(width: int | None, height: int | None, pixel_mm: float | None) -> dict[str, Any]:
+    return {"kind": "radiograph", "width_px": width, "height_px": height, "pixel_mm": pixel_mm}
+
+
+def _placed(
+    outcome: Outcome, indications: list[dict[str, Any]], choices: Choices
+) -> list[dict[str, Any]]:
+    """With a speed, add each indication's place on the seam, which starts where its arc does."""
+    if not (speed_mm_s := choices.power.speed_mm_s):
+        return indications
+    return [
+        line
+        | {
+            f"{end}_mm": round((time_s - outcome.passes[found.pass_index].start) * speed_mm_s, 2)
+            for end, time_s in (("start", found.start), ("end", found.end))
+        }
+        for line, found in zip(indications, outcome.detections, strict=True)
+    ]
