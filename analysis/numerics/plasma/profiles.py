@@ -26,6 +26,8 @@ class Profiles:
     broken: BoolArray
     converged: BoolArray
     emission: FloatArray  # (n_frames, n_fitted)
+    # The same, were it free to be negative. It shows the noise of a trace that is held at zero.
+    unbounded: FloatArray
     temperature_k: FloatArray
     explained: FloatArray
     rms: FloatArray
@@ -53,6 +55,7 @@ class Profiler:
         self.model = model
         self.gram = model.rows @ model.rows.T
         self.areas = model.shapes @ model.pixel_nm
+        self._unmix = np.linalg.pinv(self.gram, hermitian=True) * self.areas
         self._knots_under_lines = model.continuum.heights(model.shapes) / self.areas[:, np.newaxis]
         self._knot_widths_nm = model.continuum.basis @ model.pixel_nm
         self._arc_level = MIN_ARC_LEVEL * np.linalg.norm(model.rows @ model.typical[model.window])
@@ -109,6 +112,7 @@ class Profiler:
             broken=broken,
             converged=converged,
             emission=emission,
+            unbounded=products @ self._unmix,
             temperature_k=temperature_k,
             explained=explained,
             rms=np.where(lit, rms, np.nan),

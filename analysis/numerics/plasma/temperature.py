@@ -21,6 +21,7 @@ PLAUSIBLE_K = (2_000.0, 40_000.0)
 MAX_LINES, MIN_LINES = 40, 4
 MIN_PURITY = 0.6  # A line's own share of the synthetic spectrum at its centre.
 MIN_SPAN_EV = 0.8
+MIN_GROWTH = 0.9  # Self-absorbed lines flatten the plot, which would read far too hot.
 MAX_UNCERTAINTY = 0.15
 # How far the logarithm of an unknown response may plausibly tilt and bend among the lines.
 RESPONSE_SPREAD = (1.0, 0.4, 0.15)
@@ -139,7 +140,8 @@ class _Scene:
 
     def plot(self, species: Species, response_known: bool) -> Thermometer | None:
         """Fit ln(Iλ/gA) = c - E/kT + r(λ), where r is the unknown response, a gentle cubic."""
-        if (chosen := self._clean_lines(species)).size < MIN_LINES:
+        absorbed = species.is_metal and self.conditions.growth < MIN_GROWTH
+        if absorbed or (chosen := self._clean_lines(species)).size < MIN_LINES:
             return None
         lines, gauges, areas, errors = self._measure(species, chosen)
         seen = areas > 4 * errors
