@@ -1,4 +1,24 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from analysis.viewers import radiographs, scans
 
 app_name = "viewers"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("scans/<int:pk>/", scans.viewer, {"template": "viewers/page.html"}, "scan_page"),
+    path("scans/<int:pk>/viewer/", scans.viewer, name="scan"),
+    path("scans/<int:pk>/group/", scans.group_layout, name="scan_group"),
+    path("scans/<int:pk>/position/", scans.position, name="scan_position"),
+    path("scans/<int:pk>/overview/", scans.overview, name="scan_overview"),
+    path(
+        "radiographs/<int:pk>/",
+        radiographs.viewer,
+        {"template": "viewers/page.html"},
+        "radiograph_page",
+    ),
+    path("radiographs/<int:pk>/viewer/", radiographs.viewer, name="radiograph"),
+    path("radiographs/<int:pk>/film/", radiographs.film_layout, name="film"),
+    path("radiographs/<int:pk>/tile/", radiographs.tile, name="tile"),
+    path("radiographs/<int:pk>/strip.png", radiographs.strip, name="strip"),
+    path("radiographs/<int:pk>/mark/", radiographs.mark, name="mark"),
+    path("radiographs/<int:pk>/scale/", radiographs.scale, name="scale"),
+]

@@ -80,3 +80,11 @@ def travel_of(recording: Recording, group: ScanGroup) -> Travel:
         return Travel(own, frames, "Frame", "")
     label = "On the seam, estimated" if alignment.estimated else "On the seam"
     return Travel(own, alignment.to_mm(own), label, "mm")
+
+
+def gaps_of(recording: Recording, group: ScanGroup) -> list[dict[str, Any]]:
+    """The stretches that this group did not inspect. Among several groups, each names its own."""
+    if (run := recording.result) is None:
+        return []
+    prefix = f"{group.name}: " if len(run.summary.get("groups", ())) > 1 else ""
+    return [gap for gap in run.gaps if gap["reason"].startswith(prefix)]

@@ -1,0 +1,78 @@
+"""What an inspector draws on a radiograph. Points are in its pixels, with the seam along x."""
+
+import math
+from typing import Any
+
+from django import forms
+
+from inspections.models import ISO_CODES, Defect
+
+MIN_SCALE_PX = 10
+
+
+class TwoPointsForm(forms.Form):
+    x0, y0, x1, y1 = (forms.FloatField(min_value=0, widget=forms.HiddenInput) for _ in range(4))
+
+    def __init__(self, data: Any = None, *, size: tuple[int, int]) -> None:
+        super().__init__(data, auto_id=f"{type(self).__name__.lower()}-%s")
+        self.size = size
+
+    def clean(self) -> dict[str, Any]:
+        limits = zip(("x0", "y0", "x1", "y1"), self.size * 2, strict=True)
+        if any(self.cleaned_data.get(name, math.inf) > limit for name, limit in limits):
+            raise forms.ValidationError("Choose two points on the image first.")
+        return self.cleaned_data
+
+
+class MarkForm(TwoPointsForm):
+    defect = forms.ChoiceField(
+        label="Type",
+        choices=[
+            ("", "From the code"),
+            *(
+                (value, f"{ISO_CODES.get(value, '')} {label}".strip())
+                for value, label in Defect.choices
+            ),
+        ],
+        required=False,
+    )
+    iso_code = forms.RegexField(
+        r"^[1-6][0-9]{2,4}\Z",
+        label="ISO 6520-1 code",
+        required=False,
+        strip=True,
+        widget=forms.TextInput({"inputmode": "numeric", "size": 6}),
+        error_messages={"invalid": "An ISO 6520-1 code has 3 to 5 digits, such as 2011."},
+    )
+    remark = forms.CharField(required=False, max_length=500)
+
+    def clean(self) -> dict[str, Any]:
+        values = super().clean()
+        defect, code = values.get("defect"), values.get("iso_code")
+        if code:
+            values["defect"] = Defect.for_code(code)
+            if defect and defect != values["defect"]:
+                raise forms.ValidationError(
+                    f"The code {code} falls under “{values['defect'].label}”, "
+                    f"not “{Defect(defect).label}”. Change one of them."
+                )
+        elif not self.errors and defect not in ISO_CODES:
+            raise forms.ValidationError("Choose a listed type, or enter its ISO 6520-1 code.")
+        return values
+
+
+class ScaleForm(TwoPointsForm):
+    distance_mm = forms.FloatField(label="Their distance (mm)", min_value=0.01, max_value=1e4)
+    first_at_mm = forms.FloatField(
+        label="First point on the seam (mm, optional)",
+        required=False,
+        min_value=-1e5,
+        max_value=1e5,
+    )
+
+    def clean(self) -> dict[str, Any]:
+        values = super().clean()
+        values["distance_px"] = math.hypot(values["x1"] - values["x0"], values["y1"] - values["y0"])
+        if values["distance_px"] < MIN_SCALE_PX:
+            raise forms.ValidationError(f"Choose points at least {MIN_SCALE_PX} pixels apart.")
+        return values

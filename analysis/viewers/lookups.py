@@ -1,0 +1,55 @@
+"""What both viewers take from a request."""
+
+import math
+from typing import Any
+
+from django.http import Http404, HttpRequest
+
+from inspections.access import permitted
+from inspections.models import Indication, Kind, Recording, Role
+
+
+def recording_for(request: HttpRequest, pk: int, kind: Kind, role: Role = Role.VIEWER) -> Recording:
+    recordings = Recording.objects.filter(kind=kind)
+    related = recordings.select_related("weld__project", "arrays", "result__arrays")
+    return permitted(request.user, related, pk, role)
+
+
+def index_from(request: HttpRequest, name: str, count: int) -> int:
+    """A query parameter that counts from 0, which is its default."""
+    try:
+        index = int(request.GET.get(name, 0))
+    except ValueError:
+        index = -1
+    if not 0 <= index < count:
+        raise Http404(f"There is no such {name}.")
+    return index
+
+
+def opening_place(request: HttpRequest) -> dict[str, float | None]:
+    """Where a viewer starts: at a place in the recording's own axis, or on an indication."""
+
+    def number(name: str) -> float | None:
+        try:
+            value = float(request.GET.get(name, ""))
+        except ValueError:
+            return None
+        return value if math.isfinite(value) else None
+
+    return {name: number(name) for name in ("at", "indication")}
+
+
+def marks_of(recording: Recording) -> list[Indication]:
+    return list(recording.indications.filter(current=True).order_by("start", "id"))
+
+
+def describe_mark(indication: Indication) -> dict[str, Any]:
+    name = indication.get_defect_display() or "Unclassified"
+    return {
+        "id": indication.pk,
+        "start": indication.start,
+        "end": indication.end,
+        "state": indication.state,
+        "label": f"{indication.iso_code} {name}".strip(),
+        "extent": indication.extent,
+    }

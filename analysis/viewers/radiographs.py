@@ -1,0 +1,157 @@
+"""The radiograph viewer's page, its 16-bit tiles, and what an inspector draws on them."""
+
+import io
+import math
+from dataclasses import asdict
+from typing import Any
+
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.forms import Form
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
+from django.shortcuts import render
+
+from analysis.viewers.forms import MarkForm, ScaleForm
+from analysis.viewers.lookups import (
+    describe_mark,
+    index_from,
+    marks_of,
+    opening_place,
+    recording_for,
+)
+from inspections.access import rights
+from inspections.alignment import align
+from inspections.measurements import FilmReport
+from inspections.models import Indication, Kind, Recording, Review, Role
+from inspections.pictures.film import TILE_PX, film_of, has_film
+from inspections.recordings import measurement_of, realign
+from inspections.reviewing import add_indication
+
+STRIP_PX = 1_600
+
+
+def viewer(
+    request: HttpRequest, pk: int, template: str = "viewers/radiograph.html"
+) -> HttpResponse:
+    recording = recording_for(request, pk, Kind.RADIOGRAPH)
+    context: dict[str, Any] = {"recording": recording}
+    if has_film(recording):
+        with film_of(recording) as film:
+            context |= {
+                "film": film,
+                "mark_form": MarkForm(size=film.size),
+                "scale_form": ScaleForm(size=film.size),
+            }
+        context["may"] = {} if recording.withdrawn_at else rights(request.user, recording)
+        context["opening"] = opening_place(request)
+        context["shots"] = recording.weld.recordings.filter(
+            result__axis="px", withdrawn_at=None
+        ).order_by("start_mm", "id")
+    else:
+        with measurement_of(recording) as measurement:
+            context["rows"] = measurement.results if isinstance(measurement, FilmReport) else ()
+    return render(request, template, context)
+
+
+def _filmed(request: HttpRequest, pk: int, role: Role = Role.VIEWER) -> Recording:
+    recording = recording_for(request, pk, Kind.RADIOGRAPH, role)
+    if not has_film(recording):
+        raise Http404("This recording has no image.")
+    return recording
+
+
+def film_layout(request: HttpRequest, pk: int) -> JsonResponse:
+    recording = _filmed(request, pk)
+    assert recording.result is not None
+    alignment = align(recording, recording.result)
+    with film_of(recording) as film:
+        layout = {
+            "size": film.size,
+            "tile": TILE_PX,
+            "levels": film.level_count,
+            "greys": film.grey_range,
+            "window": film.radiograph.window,
+            "pixelMm": recording.step_mm,
+            "alignment": asdict(alignment) if alignment else None,
+            "marks": [
+                describe_mark(each) | {"across": each.details.get("across_px")}
+                for each in marks_of(recording)
+            ],
+        }
+    return JsonResponse(layout)
+
+
+def tile(request: HttpRequest, pk: int) -> HttpResponse:
+    """Little-endian 16-bit rows. The window is applied in the browser, at full depth."""
+    with film_of(_filmed(request, pk)) as film:
+        level = index_from(request, "level", film.level_count)
+        left, top = (
+            TILE_PX * index_from(request, name, math.ceil(size / (TILE_PX << level)))
+            for name, size in zip(("column", "row"), film.size, strict=True)
+        )
+        pixels = film.region(level, left, top, left + TILE_PX, top + TILE_PX)
+    return HttpResponse(pixels.astype("<u2").tobytes(), content_type="application/octet-stream")
+
+
+def strip(request: HttpRequest, pk: int) -> HttpResponse:
+    with film_of(_filmed(request, pk)) as film:
+        picture = film.picture(STRIP_PX)
+    picture.save(png := io.BytesIO(), "PNG", compress_level=1)
+    headers = {"Cache-Control": "private, max-age=600"}  # The weld page redraws it often.
+    return HttpResponse(png.getvalue(), content_type="image/png", headers=headers)
+
+
+def mark(request: HttpRequest, pk: int) -> HttpResponse:
+    recording = _filmed(request, pk, Role.INSPECTOR)
+    if request.method != "POST":
+        return HttpResponseNotAllowed(["POST"])
+    with film_of(recording) as film:
+        form = MarkForm(request.POST, size=film.size)
+    if not form.is_valid():
+        return _refused(form)
+    values = form.cleaned_data
+    indication = Indication(
+        weld=recording.weld,
+        recording=recording,
+        start=values["x0"],
+        end=values["x1"],
+        defect=values["defect"],
+        iso_code=values["iso_code"],
+        evidence=f"Marked on {recording}. {values['remark']}".strip(),
+        details={"across_px": sorted((values["y0"], values["y1"]))},
+    )
+    try:
+        add_indication(indication, request.user, basis=Review.Basis.RADIOGRAPH)
+    except ValidationError as error:
+        form.add_error(None, error)
+        return _refused(form)
+    return JsonResponse({"saved": f"Added: {indication}."})
+
+
+def scale(request: HttpRequest, pk: int) -> HttpResponse:
+    recording = _filmed(request, pk, Role.OPERATOR)
+    if request.method != "POST":
+        return HttpResponseNotAllowed(["POST"])
+    with film_of(recording) as film:
+        form = ScaleForm(request.POST, size=film.size)
+    if recording.withdrawn_at:
+        form.add_error(None, f"{recording} is withdrawn.")
+    if not form.is_valid():
+        return _refused(form)
+    values = form.cleaned_data
+    step_mm = float(f"{values['distance_mm'] / values['distance_px']:.6g}")
+    changes = {"step_mm": step_mm}
+    if values["first_at_mm"] is not None:
+        from_edge_mm = values["x0"] * (-step_mm if recording.reverse else step_mm)
+        changes["start_mm"] = round(values["first_at_mm"] - from_edge_mm, 3)
+    realign(recording, request.user, **changes)
+    return JsonResponse({"saved": f"The scale is now {step_mm:.4g} mm a pixel."})
+
+
+def _refused(form: Form) -> JsonResponse:
+    errors = [
+        str(message) if name == NON_FIELD_ERRORS else f"{form[name].label}: {message}"
+        for name, messages in form.errors.items()
+        if name == NON_FIELD_ERRORS or not form[name].is_hidden
+        for message in messages
+    ]
+    return JsonResponse({"errors": errors}, status=400)

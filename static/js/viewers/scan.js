@@ -1,0 +1,282 @@
+// The scan viewer: one position of one group, with a cursor that all its panels share.
+
+import { gestures } from "./gestures.js";
+import { colouring, Group, unpack } from "./scan-group.js";
+import { Section } from "./scan-section.js";
+import { AScan, Overview, Span, travelled } from "./scan-traces.js";
+import { clamp, quantity, Shell } from "./shell.js";
+
+const CACHED_VALUES = 8e6;
+const PALETTE_KEY = "seamline:palette";
+
+export function mount(root, signal) {
+  new ScanViewer(root, signal).start();
+}
+
+class ScanViewer {
+  state = { group: null, position: 0, beam: 0, sample: 0, image: null, gain: 0 };
+  wanted = 0; // The position asked for. `state` keeps the one on screen until that has arrived.
+  images = new Map();
+
+  constructor(root, signal) {
+    this.root = root;
+    this.shell = new Shell(root, signal, () => this.draw());
+    this.controls = this.shell.controls;
+    const canvases = (name) => [...root.querySelectorAll(`[data-canvas=${name}]`)];
+    this.section = new Section(canvases("section")[0]);
+    this.ascan = new AScan(canvases("ascan")[0]);
+    this.travel = new Span();
+    this.overviews = canvases("view").map((canvas) => new Overview(canvas, this.travel));
+  }
+
+  async start() {
+    const { shell, controls } = this;
+    const remembered = localStorage.getItem(PALETTE_KEY);
+    if (remembered in shell.opening.palettes) controls.palette.value = remembered;
+    this.setGain(0);
+    this.place = shell.opening;
+    shell.followCursor((at, indication) => this.follow((this.place = { at, indication })));
+    shell.on(document, "seamline:changed", () => this.loadGroup(Number(controls.group.value)));
+    if (!(await this.loadGroup(0))) return;
+    this.bindControls();
+    this.bindPointers();
+    if (!this.follow(this.place)) this.move(0, { quietly: true });
+  }
+
+  /** Load a group, or the same one again with its present alignment and indications. */
+  async loadGroup(index) {
+    const turn = (this.turn = Symbol());
+    const layout = await this.shell.fetch(this.root.dataset.groupUrl, { group: index }, "json");
+    if (!layout || turn !== this.turn) return false;
+    const [before, group] = [this.state.group, new Group(index, layout)];
+    this.state.group = group;
+    if (before?.index !== index) {
+      this.images = new Map();
+      this.section.camera.magnification = 1;
+      Object.assign(this.state, { position: 0, beam: group.beams >> 1, sample: 0, image: null });
+    }
+    if (before?.index !== index || before.run !== group.run) this.loadViews(group);
+    const { position } = this.controls;
+    this.controls.group.value = index;
+    position.max = group.positions - 1;
+    position.dir = group.shownAt(0) > group.shownAt(group.positions - 1) ? "rtl" : "ltr";
+    position.parentElement.hidden = group.positions === 1 && !group.tofd;
+    this.section.plot.canvas.parentElement.hidden = group.tofd;
+    this.shell.out.waiting.hidden = group.views.length > 0;
+    this.shell.listMarks(group.marks, (mark) => this.open(mark));
+    this.shell.redraw();
+    return true;
+  }
+
+  loadViews(group) {
+    this.overviews.forEach(async (overview, index) => {
+      const view = (overview.view = group.views[index]);
+      overview.plot.canvas.parentElement.hidden = !view;
+      if (!view) return;
+      overview.plot.canvas.ariaLabel = `${view.title} along the probe's travel`;
+      const query = { group: group.index, view: view.name };
+      const buffer = await this.shell.fetch(this.root.dataset.overviewUrl, query, "arrayBuffer");
+      view.percent = buffer && unpack(buffer);
+      this.shell.redraw();
+    });
+  }
+
+  /** Go to the weld page's cursor. False if it names no place in this group. */
+  follow({ at, indication }) {
+    const { group } = this.state;
+    const mark = group?.marks.find(({ id }) => id === indication);
+    const chosen = mark && indication !== this.indication;
+    if (group) this.indication = indication;
+    if (chosen && mark.position != null) this.open(mark, { quietly: true });
+    else if (at != null && group?.travel.own) this.move(group.positionAt(at, "own"), { quietly: true });
+    else return false;
+    return true;
+  }
+
+  async open(mark, options) {
+    if (mark.position == null) return this.follow({ at: (mark.start + mark.end) / 2 });
+    if (mark.group !== this.state.group.index && !(await this.loadGroup(mark.group))) return;
+    this.move(mark.position, { ...options, cursor: { beam: mark.beam, sample: mark.sample } });
+  }
+
+  move(position, { quietly = false, cursor = null } = {}) {
+    const { group } = this.state;
+    this.wanted = this.controls.position.value = clamp(Math.round(position), 0, group.positions - 1);
+    this.wantedCursor = cursor;
+    const [low, high] = travelled(group);
+    this.travel.reveal((group.shownAt(this.wanted) - low) / (high - low));
+    if (!quietly) this.shell.seek(group.ownAt(this.wanted));
+    this.catchUp();
+  }
+
+  /** One request at a time: positions that a drag passed meanwhile are never fetched. */
+  async catchUp() {
+    if (this.busy) return;
+    const { state, wanted, images } = this;
+    const direction = Math.sign(wanted - state.position);
+    this.busy = true;
+    const image = await this.imageAt(wanted);
+    this.busy = false;
+    const overtaken = wanted !== this.wanted || images !== this.images;
+    if (image && images === this.images) {
+      const peak = this.controls.follow.checked ? state.group.peak(image) : null;
+      Object.assign(state, { position: wanted, image }, (!overtaken && this.wantedCursor) || peak);
+      this.shell.redraw();
+    }
+    const next = wanted + direction;
+    if (overtaken) this.catchUp();
+    else if (image && next >= 0 && next < state.group.positions) this.imageAt(next);
+  }
+
+  imageAt(position) {
+    const { images } = this;
+    const { group } = this.state;
+    if (!images.has(position)) {
+      const query = { group: group.index, position };
+      const arrival = this.shell.fetch(this.root.dataset.positionUrl, query, "arrayBuffer");
+      images.set(position, arrival.then((buffer) => (buffer ? unpack(buffer) : void images.delete(position))));
+      const full = (images.size - 2) * group.beams * group.samples > CACHED_VALUES;
+      if (full) images.delete(images.keys().next().value);
+    }
+    return images.get(position);
+  }
+
+  setCursor({ beam = this.state.beam, sample = this.state.sample }) {
+    const { state } = this;
+    this.controls.follow.checked = false;
+    this.hovered = null;
+    state.beam = clamp(beam, 0, state.group.beams - 1);
+    state.sample = clamp(sample, 0, state.group.samples - 1);
+  }
+
+  setGain(gainDb) {
+    const { gain, palette } = this.controls;
+    gain.value = gainDb; // The slider rounds it and holds it within its ends.
+    const stops = this.shell.opening.palettes[palette.value];
+    Object.assign(this.state, {
+      gain: gain.valueAsNumber,
+      colour: colouring(stops.rectified, gain.valueAsNumber, false),
+      signedColour: colouring(stops.signed, gain.valueAsNumber, true),
+    });
+    gain.ariaValueText = quantity(gain.valueAsNumber, 0, "dB", "exceptZero");
+    this.shell.show({ gain: gain.ariaValueText });
+    this.shell.redraw();
+  }
+
+  bindControls() {
+    const { shell, controls, state, section } = this;
+    shell.on(controls.position, "input", () => this.move(controls.position.valueAsNumber));
+    shell.on(controls.gain, "input", () => this.setGain(controls.gain.valueAsNumber));
+    shell.on(controls.follow, "change", () => this.move(this.wanted, { quietly: true }));
+    shell.on(controls.palette, "change", () => {
+      localStorage.setItem(PALETTE_KEY, controls.palette.value);
+      this.setGain(state.gain);
+    });
+    shell.on(controls.group, "change", async () => {
+      const at = state.group.ownAt(state.position);
+      if (!(await this.loadGroup(Number(controls.group.value)))) return;
+      const along = at != null && state.group.travel.own;
+      this.move(along ? state.group.positionAt(at, "own") : 0, { quietly: true });
+    });
+
+    const zoom = (factor) => () => {
+      if (state.group.tofd) this.travel.zoom(factor, this.wanted / state.group.positions);
+      else section.camera.zoom(factor, section.cursorPoint(state));
+    };
+    const actions = {
+      zoomIn: zoom(1.5),
+      zoomOut: zoom(1 / 1.5),
+      fit: () => {
+        section.camera.magnification = 1;
+        for (const span of [this.travel, this.ascan.span]) span.zoom(0, 0);
+      },
+      reference: () => {
+        const percent = Math.abs(state.image?.[state.beam * state.group.samples + state.sample]);
+        if (percent > 0) this.setGain(20 * Math.log10(80 / percent));
+      },
+    };
+    const step = (way) => (count) => this.move(this.wanted + way * count * (controls.position.dir === "rtl" ? -1 : 1));
+    const nudge = (axis, way) => (count) => {
+      this.setCursor({ [axis]: state[axis] + way * count });
+      section.camera.reveal(section.cursorPoint(state));
+    };
+    shell.bind(actions, {
+      ArrowLeft: step(-1),
+      ArrowRight: step(1),
+      ArrowUp: nudge("beam", 1),
+      ArrowDown: nudge("beam", -1),
+      ",": nudge("sample", -1),
+      "<": nudge("sample", -1),
+      ".": nudge("sample", 1),
+      ">": nudge("sample", 1),
+      "[": () => this.setGain(state.gain - 1),
+      "]": () => this.setGain(state.gain + 1),
+      "+": actions.zoomIn,
+      "=": actions.zoomIn,
+      "-": actions.zoomOut,
+      0: actions.fit,
+      g: actions.reference,
+      p: () => controls.follow.click(),
+    });
+  }
+
+  bindPointers() {
+    const { shell, state, section, ascan } = this;
+    const bind = ({ plot }, handlers) => gestures(plot.canvas, handlers, () => shell.redraw(), shell.signal);
+    const pointing = (panel) => ({
+      hover: (pixel) => (this.hovered = pixel && panel.pick(pixel, state)),
+      tap: (pixel) => this.setCursor(panel.pick(pixel, state)),
+      drag: (pixel) => this.setCursor(panel.pick(pixel, state)),
+    });
+    const spanning = ({ plot, span }) => ({
+      pan: ([by]) => span.pan(by / plot.width),
+      zoom: (factor, [left]) => span.zoom(factor, (left - plot.left) / plot.width),
+      fit: () => span.zoom(0, 0),
+    });
+    bind(section, {
+      ...pointing(section),
+      pan: (step) => section.camera.pan(step),
+      zoom: (factor, pixel) => section.camera.zoom(factor, section.plot.toValue(pixel)),
+      fit: () => (section.camera.magnification = 1),
+    });
+    bind(ascan, { ...pointing(ascan), ...spanning(ascan) });
+    for (const overview of this.overviews) {
+      const go = (pixel) => {
+        const { position, sample } = overview.pick(pixel, state);
+        if (sample != null) this.setCursor({ sample });
+        this.move(position);
+      };
+      bind(overview, { tap: go, drag: go, ...spanning(overview) });
+    }
+  }
+
+  draw() {
+    const { state } = this;
+    const { group, position, image } = state;
+    if (!group) return;
+    this.section.draw(state);
+    this.ascan.draw(state);
+    this.overviews.forEach((overview, index) => overview.draw(state, index === group.views.length - 1));
+
+    const { beam, sample } = this.hovered ?? state;
+    const place = group.locate(position, beam, sample);
+    const percent = image?.[beam * group.samples + sample];
+    const clipped = Math.abs(percent) >= 0.999 * (group.fullScale ?? Infinity);
+    const { unit, label } = group.travel;
+    const own = group.ownAt(position);
+    const gap = own != null && group.gaps.find(({ start, end }) => start <= own && own <= end);
+    this.controls.position.ariaValueText = quantity(group.shownAt(position), unit ? 1 : 0, unit);
+    this.shell.show({
+      placeLabel: label,
+      place: this.controls.position.ariaValueText,
+      amplitude: Number.isNaN(percent) ? "No data" : quantity(percent, 1, clipped ? "%, clipped" : "%"),
+      depth: quantity(place.depth, 1, "mm"),
+      offset: quantity(place.offset, 1, "mm", "exceptZero"),
+      path: quantity(place.path, 1, "mm"),
+      time: quantity(place.time, 2, "µs"),
+      beam: group.tofd ? "–" : `${quantity(group.angles[beam], 1)}°${group.technique === "linear" ? ` no. ${beam + 1}` : ""}`,
+      leg: quantity(place.leg, 0),
+      gap: gap ? `Not inspected here. ${gap.reason}` : "",
+    });
+  }
+}
