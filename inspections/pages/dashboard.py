@@ -1,0 +1,91 @@
+"""The first page: what needs attention, and how the shop is doing."""
+
+from dataclasses import dataclass
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from inspections.access import Person, visible
+from inspections.models import Project, Role, Upload, Verdict, Weld, WeldStatus
+
+from . import statistics
+from .filter_bar import FilterBar
+from .heat_chart import MAX_WELDS, heat_chart, latest_measured
+
+MENUS = ("project", "procedure", "simulated")
+NEEDS_ATTENTION = (
+    WeldStatus.TO_REVIEW,
+    WeldStatus.REPAIR,
+    WeldStatus.INCOMPLETE,
+    WeldStatus.NEEDS_INPUT,
+    WeldStatus.FAILED,
+)
+
+
+@dataclass(frozen=True)
+class FirstSteps:
+    """How far the user's projects have come on the way to their first verdict."""
+
+    project: Project | None
+    weld: Weld | None
+    uploaded: Upload | None
+    may_add: bool
+
+
+@require_safe
+def dashboard(request: HttpRequest) -> HttpResponse:
+    steps = _first_steps(request.user)
+    if steps and not steps.weld:
+        return render(request, "shop/dashboard.html", {"steps": steps})
+
+    bar = FilterBar(request, MENUS, accepted=(*MENUS, "welded_from", "welded_to"))
+    welds, link = bar.welds, bar.link
+    period = (bar.form.cleaned_data.get(name) for name in ("welded_from", "welded_to"))
+    statuses = {tally.key: tally for tally in statistics.status_counts(welds, link)}
+    by_month = statistics.rates_by_month(welds, link, *period)
+    rates = {
+        "Welder": statistics.rates_by(welds, "welder", link),
+        "Procedure": statistics.rates_by(welds, "procedure", link),
+        "Month": by_month,
+    }
+    defects = statistics.defect_counts(welds, link)
+    measured = latest_measured(welds)
+    context = {
+        "steps": steps,
+        "bar": bar,
+        "all": statistics.Tally("all", "All", sum(t.count for t in statuses.values()), link()),
+        "attention": [
+            statuses.pop(each, statistics.Tally(each, each.label, 0, link(status=each)))
+            for each in NEEDS_ATTENTION
+        ],
+        "statuses": statuses.values(),
+        "simulated": statistics.Tally(
+            "simulated", "", welds.filter(simulated=True).count(), link(simulated="true")
+        ),
+        "rate": statistics.overall(by_month, link),
+        "rates": rates,
+        "highest_percent": max((r.percent for rows in rates.values() for r in rows), default=0),
+        "few_welds": statistics.FEW_WELDS,
+        "defects": defects,
+        "simulated_defects": any(row.simulated for row in defects),
+        "most_defects": max(
+            (max(d.confirmed.count, d.unreviewed.count) for d in defects), default=0
+        ),
+        "heat_inputs": statistics.heat_input_counts(welds, link),
+        "heat_chart": heat_chart(measured) if measured else None,
+        "heat_chart_limit": MAX_WELDS if len(measured) == MAX_WELDS else None,
+    }
+    return render(request, "shop/dashboard.html", context)
+
+
+def _first_steps(user: Person) -> FirstSteps | None:
+    if visible(user, Verdict).exists():
+        return None
+    uploads = visible(user, Upload).filter(weld__isnull=False, withdrawn_at=None)
+    return FirstSteps(
+        visible(user, Project).first(),
+        visible(user, Weld).first(),
+        uploads.select_related("weld").first(),
+        visible(user, Project, Role.OPERATOR).exists(),
+    )

@@ -1,0 +1,108 @@
+"""The weld filters as pages show them: menus of the user's own codes, and links to the list."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, QueryDict
+from django.urls import reverse
+
+from inspections.access import visible
+from inspections.filters import WeldFilter
+from inspections.models import Procedure, Project, Weld, Welder
+from inspections.models.register import process_choices
+
+_CODES = {
+    "project": (Project, "code"),
+    "welder": (Welder, "stamp"),
+    "procedure": (Procedure, "code"),
+}
+
+
+class WeldLink:
+    """The address of the weld list with some filters. Calling it adds more."""
+
+    def __init__(self, **filters: Any) -> None:
+        self.filters = filters
+
+    def __call__(self, **more: Any) -> str:
+        return reverse("shop:welds", query=self.filters | more)
+
+
+@dataclass(frozen=True)
+class Menu:
+    name: str
+    label: str
+    options: dict[str, str]
+    chosen: str
+
+
+@dataclass(frozen=True)
+class Chip:
+    """A filter that a link has set and no menu shows."""
+
+    name: str
+    label: str
+    value: str
+    shown: str
+    query_without: str
+
+
+class FilterBar:
+    def __init__(
+        self, request: HttpRequest, menus: Iterable[str], accepted: Iterable[str] = ()
+    ) -> None:
+        self.user, self._menus = request.user, tuple(menus)
+        self.query = QueryDict(mutable=True)
+        for name in accepted or WeldFilter.base_filters:
+            if values := [value for value in request.GET.getlist(name) if value.strip()]:
+                self.query.setlist(name, list(dict.fromkeys(values)))
+        self.filter = WeldFilter(self.query, visible(request.user, Weld))
+        self.form = self.filter.form
+
+    @property
+    def welds(self) -> QuerySet[Weld]:
+        """A filter that cannot be understood matches nothing, rather than being left out."""
+        return self.filter.qs if self.filter.is_valid() else Weld.objects.none()
+
+    @property
+    def narrows(self) -> bool:
+        return bool(self.query.keys() - {"sort"})
+
+    @property
+    def link(self) -> WeldLink:
+        return WeldLink(**dict(self.query.lists()))
+
+    def menus(self) -> list[Menu]:
+        menus = []
+        for name in self._menus:
+            chosen, options = self.query.get(name, ""), self._options(name)
+            if chosen:
+                options.setdefault(chosen, chosen)
+            menus.append(Menu(name, str(self.form[name].label), options, chosen))
+        return menus
+
+    def chips(self) -> list[Chip]:
+        chips = []
+        for name, values in self.query.lists():
+            if name in ("sort", "welded_from", "welded_to"):
+                continue
+            for value in values[:-1] if name in self._menus else values:
+                rest = self.query.copy()
+                rest.setlist(name, [other for other in values if other != value])
+                shown = self._options(name).get(value, value)
+                chips.append(Chip(name, str(self.form[name].label), value, shown, rest.urlencode()))
+        return chips
+
+    def _options(self, name: str) -> dict[str, str]:
+        if name == "process":
+            return process_choices()
+        if name not in _CODES:
+            choices = getattr(self.form.fields[name], "choices", ())
+            return {value: label for value, label in choices if value}
+        model, column = _CODES[name]
+        records = visible(self.user, model)
+        if model is not Project and (project := self.query.get("project")):
+            records = records.filter(project__code=project.replace("\0", ""))
+        return {code: code for code in records.values_list(column, flat=True).distinct()}

@@ -1,0 +1,159 @@
+"""Forms for the register. They save through inspections.editing, like REST and the import."""
+
+import hashlib
+from typing import Any
+
+from django import forms
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.db import IntegrityError, transaction
+
+from inspections import editing
+from inspections.access import Person, role_on
+from inspections.models import Kind, Limits, Procedure, Project, Role, Specimen, Weld, Welder
+from inspections.models.base import validate_printable
+
+LIMIT_NAMES = tuple(name for name in Limits.NAMES if name != "process")
+
+
+class RecordForm(forms.ModelForm):
+    # A digest of the values that the form showed, so that one edit cannot silently undo another.
+    seen = forms.CharField(widget=forms.HiddenInput, required=False)
+
+    def __init__(self, *args: Any, user: Person, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.user = user
+        self.prepare()
+        if self.instance.pk:
+            self.initial["seen"] = hashlib.sha256(repr(self.initial).encode()).hexdigest()
+        self.visible_fields()[0].field.widget.attrs["autofocus"] = True
+
+    def prepare(self) -> None:
+        """Fit the fields to the record and the user."""
+
+    def clean(self) -> None:
+        super().clean()
+        if self.cleaned_data.get("seen") not in ("", self.initial.get("seen")):
+            raise ValidationError(
+                "Someone changed this record after you opened it. Nothing was saved. "
+                "Open it again to see their change, then make yours."
+            )
+
+    def saved(self) -> bool:
+        """Save if all is well; if not, the form shows why."""
+        if not self.is_valid():
+            return False
+        try:
+            with transaction.atomic():
+                self.store()
+        except ValidationError as error:
+            self.add_error(None, [self._plainly(each) for each in _flat(error)])
+        except IntegrityError:  # Someone took the code between the check and the saving.
+            self.add_error(None, self.taken())
+        return not self.errors
+
+    def store(self) -> None:
+        editing.save(self.instance, self.user)
+
+    def taken(self) -> str:
+        name = self.instance._meta.verbose_name
+        return f"The {name} {self.instance} exists already. Give this one another code."
+
+    def _plainly(self, error: ValidationError) -> ValidationError | str:
+        return self.taken() if error.code in ("unique", "unique_together") else error
+
+
+def _flat(error: ValidationError) -> list[ValidationError]:
+    by_field = error.update_error_dict({NON_FIELD_ERRORS: []})
+    return [each for errors in by_field.values() for each in errors]
+
+
+class ProjectForm(RecordForm):
+    class Meta:
+        model = Project
+        fields = ("code", "name")
+        help_texts = {"code": "The job or order number that files and imports will name."}
+
+
+class SpecimenForm(RecordForm):
+    class Meta:
+        model = Specimen
+        fields = ("code", "material", "thickness_mm")
+
+
+class WelderForm(RecordForm):
+    class Meta:
+        model = Welder
+        fields = ("stamp", "name")
+
+
+class ProcedureForm(RecordForm):
+    class Meta:
+        model = Procedure
+        fields = ("code", "description", "process", *LIMIT_NAMES)
+
+
+class WeldForm(RecordForm):
+    specimen = forms.CharField(
+        max_length=100,
+        validators=[validate_printable],
+        widget=forms.TextInput({"list": "specimens", "autocomplete": "off"}),
+        help_text="A new code makes a new specimen.",
+    )
+    required = forms.MultipleChoiceField(
+        label="Required inspections",
+        choices=Kind,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Without these, the weld can be accepted only by concession.",
+    )
+    field_order = ("code", "specimen")
+
+    class Meta:
+        model = Weld
+        fields = (
+            *("code", "length_mm", "welded_on", "welder", "procedure", "process", "remark"),
+            *LIMIT_NAMES,
+        )
+        labels = {"code": "Weld code"}
+        help_texts = {"process": "Leave empty for the procedure's."}
+        widgets = {"welded_on": forms.DateInput({"type": "date"}, format="%Y-%m-%d")}
+
+    def prepare(self) -> None:
+        weld = self.instance
+        self.role = role_on(self.user, weld)
+        self.fields["welder"].queryset = weld.project.welders.all()  # type: ignore[attr-defined]
+        self.fields["procedure"].queryset = weld.project.procedures.all()  # type: ignore[attr-defined]
+        for name in LIMIT_NAMES:
+            self.fields[name].disabled = self.role < Role.MANAGER
+        if weld.pk:
+            self.initial["specimen"] = weld.specimen.code
+            self.initial["required"] = sorted(weld.requirements.values_list("kind", flat=True))
+            if weld.repair_of_id or hasattr(weld, "repair"):
+                self.fields["specimen"].disabled = True
+                self.fields["specimen"].help_text = "A weld and its repair stay together."
+
+    def main_fields(self) -> list[forms.BoundField]:
+        return [field for field in self.visible_fields() if field.name not in LIMIT_NAMES]
+
+    def limit_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in LIMIT_NAMES]
+
+    def has_own_limits(self) -> bool:
+        return any(field.value() for field in self.limit_fields())
+
+    def clean_required(self) -> list[str]:
+        kinds: list[str] = self.cleaned_data["required"]
+        before = set(self.initial["required"]) if self.instance.pk else set()
+        if before - set(kinds) and self.role < Role.INSPECTOR:
+            raise ValidationError("Only an inspector may remove a required inspection.")
+        return kinds
+
+    def store(self) -> None:
+        weld, code = self.instance, self.cleaned_data["specimen"]
+        specimen = weld.project.specimens.filter(code=code).first()
+        if specimen is None:
+            specimen = Specimen(project=weld.project, code=code)
+            editing.save(specimen, self.user)
+        weld.specimen = specimen
+        super().store()
+        editing.set_requirements(weld, self.cleaned_data["required"], self.user)

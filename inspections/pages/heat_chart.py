@@ -1,0 +1,108 @@
+"""Heat input against its limits, weld after weld, as a control chart."""
+
+import math
+from typing import Any
+
+from django.db.models import F, QuerySet
+
+from inspections import figures
+from inspections.filters import HIGHEST_KJ_MM, LOWEST_KJ_MM
+from inspections.models import Weld
+
+MAX_WELDS = 200
+_TICKS = 7
+
+# Shape tells them apart as well as colour.
+_MARKS = {
+    "Within": ("circle", figures.COLOURS[0]),
+    "Above": ("triangle-up", figures.BAD),
+    "Below": ("triangle-down", figures.BAD),
+    "No limits": ("diamond", figures.MUTED),
+}
+
+
+def latest_measured(welds: QuerySet[Weld]) -> list[Weld]:
+    """In the order of welding. Those without a date come first."""
+    latest = (
+        welds.filter(heat_input_kj_mm__isnull=False)
+        .order_by(F("welded_on").desc(nulls_last=True), "-pk")
+        .values("pk")[:MAX_WELDS]
+    )
+    return list(
+        Weld.objects.filter(pk__in=latest)
+        .select_related("specimen")
+        .annotate(lowest=LOWEST_KJ_MM, highest=HIGHEST_KJ_MM)
+        .order_by(F("welded_on").asc(nulls_first=True), "pk")
+    )
+
+
+def heat_chart(welds: list[Any]) -> figures.Figure:
+    """Welds stand side by side rather than on a time axis, where a day's work would be one spot."""
+    allowed = [(place, weld) for place, weld in enumerate(welds) if weld.lowest or weld.highest]
+    limits = {
+        "type": "scatter",
+        "mode": "lines",
+        "name": "Limits",
+        "line": {"color": figures.MUTED, "width": 1.2},
+        "hoverinfo": "skip",
+        "x": [x for place, _ in allowed for x in (place - 0.5, place + 0.5, None) * 2],
+        "y": [
+            y for _, w in allowed for y in (w.lowest, w.lowest, None, w.highest, w.highest, None)
+        ],
+    }
+    traces = [limits]
+    for name, (symbol, colour) in _MARKS.items():
+        if points := [(place, weld) for place, weld in enumerate(welds) if _mark(weld) == name]:
+            symbols = [f"{symbol}-open" if weld.simulated else symbol for _, weld in points]
+            traces.append(
+                {
+                    "type": "scatter",
+                    "mode": "markers",
+                    "name": name,
+                    "x": [place for place, _ in points],
+                    "y": figures.numbers([weld.heat_input_kj_mm for _, weld in points]),
+                    "marker": {"symbol": symbols, "color": colour, "size": 8},
+                    "text": [_hover(weld) for _, weld in points],
+                    "hoverinfo": "text",
+                    "customdata": [weld.get_absolute_url() for _, weld in points],
+                }
+            )
+
+    days = [str(weld.welded_on or "No date") for weld in welds]
+    ticks: list[int] = []
+    for place, day in enumerate(days):
+        if not ticks or (
+            day != days[ticks[-1]] and place - ticks[-1] >= math.ceil(len(days) / _TICKS)
+        ):
+            ticks.append(place)
+    return figures.figure(
+        traces,
+        height=270,
+        hovermode="closest",
+        showlegend=True,
+        xaxis={
+            "title": {"text": "Welds in the order of welding"},
+            "tickvals": ticks,
+            "ticktext": [days[place] for place in ticks],
+            "range": [-0.7, len(welds) - 0.3],
+        },
+        yaxis={"title": {"text": "Heat input (kJ/mm)"}, "rangemode": "tozero"},
+    )
+
+
+def _mark(weld: Any) -> str:
+    if weld.highest and weld.heat_input_kj_mm > weld.highest:
+        return "Above"
+    if weld.lowest and weld.heat_input_kj_mm < weld.lowest:
+        return "Below"
+    return "Within" if weld.lowest or weld.highest else "No limits"
+
+
+def _hover(weld: Any) -> str:
+    limits = (("at least", weld.lowest), ("at most", weld.highest))
+    lines = (
+        f"{weld.specimen} / {weld}{' (simulated)' * weld.simulated}",
+        f"{weld.heat_input_kj_mm:.3g} kJ/mm, {weld.welded_on or 'no date'}",
+        ", ".join(f"{words} {limit:g} kJ/mm" for words, limit in limits if limit),
+    )
+    return "<br>".join(figures.text(line) for line in lines if line)

@@ -1,0 +1,130 @@
+"""Who belongs to a project, and in which role.
+
+A manager adds an account that exists, by its exact name. Managers neither list accounts nor
+set passwords, so none can learn who works on other projects, or sign as a colleague.
+"""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.exceptions import BadRequest
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST, require_safe
+
+from inspections import audit
+from inspections.access import permitted, visible
+from inspections.models import Membership, Project, Role
+
+from .projects import project_tab
+
+
+class RoleForm(forms.Form):
+    role = forms.TypedChoiceField(choices=Role, coerce=lambda value: Role(int(value)))
+
+
+class MemberForm(RoleForm):
+    username = forms.CharField(
+        label="Username", max_length=150, widget=forms.TextInput({"autocomplete": "off"})
+    )
+    field_order = ("username", "role")
+
+    def __init__(self, *args: Any, project: Project) -> None:
+        super().__init__(*args)
+        self.project = project
+
+    def clean_username(self) -> User:
+        name = self.cleaned_data["username"]
+        active = User.objects.filter(is_active=True)
+        user = active.filter(username=name).first() or active.filter(username__iexact=name).first()
+        if user is None:
+            raise forms.ValidationError(
+                f"No active account is called {name}. Check the spelling with your colleague, "
+                "or ask an administrator to make the account."
+            )
+        if self.project.memberships.filter(user=user).exists():
+            raise forms.ValidationError(f"{user} is a member already.")
+        return user
+
+
+@require_safe
+def members(request: HttpRequest, pk: int) -> HttpResponse:
+    project = permitted(request.user, Project, pk)
+    return _show(request, project, MemberForm(project=project))
+
+
+@require_POST
+@transaction.atomic
+def add_member(request: HttpRequest, pk: int) -> HttpResponse:
+    project = permitted(request.user, Project, pk, Role.MANAGER)
+    _lock(project.pk)
+    form = MemberForm(request.POST, project=project)
+    if not form.is_valid():
+        return _show(request, project, form)
+    user, role = form.cleaned_data["username"], form.cleaned_data["role"]
+    membership = Membership.objects.create(project=project, user=user, role=role)
+    return _done(request, membership, f"Added {membership}", None, role)
+
+
+@require_POST
+@transaction.atomic
+def change_role(request: HttpRequest, pk: int) -> HttpResponse:
+    membership = _locked_membership(request, pk)
+    form = RoleForm(request.POST)
+    if not form.is_valid():
+        raise BadRequest
+    before, after = Role(membership.role), form.cleaned_data["role"]
+    if before == after or _refuse_last_manager(request, membership):
+        return redirect("shop:members", membership.project_id)
+    membership.role = after
+    membership.save()
+    return _done(request, membership, f"Changed the role of {membership.user}", before, after)
+
+
+@require_POST
+@transaction.atomic
+def remove_member(request: HttpRequest, pk: int) -> HttpResponse:
+    membership = _locked_membership(request, pk)
+    if _refuse_last_manager(request, membership):
+        return redirect("shop:members", membership.project_id)
+    Membership.objects.filter(pk=pk).delete()
+    summary = f"Removed {membership.user} from the project"
+    return _done(request, membership, summary, Role(membership.role), None)
+
+
+def _show(request: HttpRequest, project: Project, form: MemberForm) -> HttpResponse:
+    memberships = project.memberships.select_related("user").order_by("-role", "user__username")
+    return project_tab(
+        request, project, "members", memberships=memberships, form=form, roles=Role.choices
+    )
+
+
+def _lock(project_id: int) -> None:
+    """One change of members at a time, or two managers could each remove the other."""
+    Project.objects.select_for_update(no_key=True).get(pk=project_id)
+
+
+def _locked_membership(request: HttpRequest, pk: int) -> Membership:
+    _lock(permitted(request.user, Membership, pk, Role.MANAGER).project_id)
+    return permitted(request.user, Membership, pk, Role.MANAGER)
+
+
+def _refuse_last_manager(request: HttpRequest, membership: Membership) -> bool:
+    managers = membership.project.memberships.filter(role=Role.MANAGER, user__is_active=True)
+    if request.user.is_superuser or managers.exclude(pk=membership.pk).exists():
+        return False
+    messages.error(request, "A project needs a manager. Make someone else a manager first.")
+    return True
+
+
+def _done(
+    request: HttpRequest, membership: Membership, summary: str, *roles: Role | None
+) -> HttpResponse:
+    audit.record(request.user, membership, summary, {"role": [r and r.label for r in roles]})
+    messages.success(request, f"{summary}.")
+    if not visible(request.user, Project).filter(pk=membership.project_id).exists():
+        return redirect("shop:projects")
+    return redirect("shop:members", membership.project_id)

@@ -1,0 +1,112 @@
+"""Reading the register: projects, and their specimens, welders and procedures."""
+
+from typing import Any
+
+from django.db.models import Count, Func, OuterRef, Q, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from inspections.access import permitted, rights, visible
+from inspections.models import Membership, Procedure, Project, Role, Specimen, Weld, WeldStatus
+from inspections.status import PASSED
+
+from .filter_bar import WeldLink
+from .paging import page_of
+from .statistics import status_counts
+from .welds import LISTED
+
+
+def _weld_count(link: str, *conditions: Q) -> Subquery:
+    welds = Weld.objects.filter(*conditions, **{link: OuterRef("pk")})
+    return Subquery(welds.values(count=Func("pk", function="COUNT")))
+
+
+def _progress(link: str) -> dict[str, Subquery]:
+    return {
+        "weld_count": _weld_count(link),
+        "passed": _weld_count(link, Q(status__in=PASSED)),
+        "to_review": _weld_count(link, Q(status=WeldStatus.TO_REVIEW)),
+    }
+
+
+@require_safe
+def project_list(request: HttpRequest) -> HttpResponse:
+    shown = Project.objects.annotate(**_progress("project"))
+    page = page_of(request, visible(request.user, Project), shown=shown)
+    roles = dict(Membership.objects.filter(user_id=request.user.pk).values_list("project", "role"))
+    rows = [(each, Role(roles[each.pk]).label if each.pk in roles else "") for each in page.rows]
+    return render(request, "shop/projects.html", {"page": page, "rows": rows})
+
+
+def project_tab(request: HttpRequest, project: Project, tab: str, **context: Any) -> HttpResponse:
+    context |= {
+        "project": project,
+        "tab": tab,
+        "may": rights(request.user, project),
+        "statuses": status_counts(project.welds.all(), WeldLink(project=project.code)),
+    }
+    return render(request, f"shop/project/{tab}.html", context)
+
+
+@require_safe
+def project(request: HttpRequest, pk: int) -> HttpResponse:
+    project = permitted(request.user, Project, pk)
+    specimens = project.specimens.all()
+    if text := request.GET.get("q", "").replace("\0", "").strip():
+        specimens = specimens.filter(Q(code__icontains=text) | Q(material__icontains=text))
+    page = page_of(request, specimens, shown=Specimen.objects.annotate(**_progress("specimen")))
+    return project_tab(request, project, "specimens", page=page, text=text)
+
+
+@require_safe
+def welders(request: HttpRequest, pk: int) -> HttpResponse:
+    project = permitted(request.user, Project, pk)
+    welders = project.welders.annotate(weld_count=Count("welds")).order_by("stamp")
+    return project_tab(request, project, "welders", welders=welders)
+
+
+@require_safe
+def procedures(request: HttpRequest, pk: int) -> HttpResponse:
+    project = permitted(request.user, Project, pk)
+    procedures = project.procedures.annotate(weld_count=Count("welds")).order_by("code")
+    return project_tab(request, project, "procedures", procedures=procedures)
+
+
+@require_safe
+def specimen(request: HttpRequest, pk: int) -> HttpResponse:
+    specimen = permitted(request.user, Specimen.objects.select_related("project"), pk)
+    link = WeldLink(project=specimen.project.code, specimen=specimen.code)
+    # The order of the register, with each repair under the weld that it mends.
+    welds = LISTED.filter(specimen=specimen).order_by("pk")
+    context = {
+        "specimen": specimen,
+        "may": rights(request.user, specimen),
+        "statuses": status_counts(welds, link),
+        "welds": _repairs_in_place(list(welds)),
+    }
+    return render(request, "shop/specimen.html", context)
+
+
+def _repairs_in_place(welds: list[Weld]) -> list[Weld]:
+    pks = {weld.pk for weld in welds}
+    repairs = {weld.repair_of_id: weld for weld in welds if weld.repair_of_id in pks}
+    ordered = []
+    for weld in welds:
+        following = None if weld.repair_of_id in pks else weld
+        while following:
+            ordered.append(following)
+            following = repairs.pop(following.pk, None)
+    return ordered
+
+
+@require_safe
+def procedure(request: HttpRequest, pk: int) -> HttpResponse:
+    procedure = permitted(request.user, Procedure.objects.select_related("project"), pk)
+    link = WeldLink(project=procedure.project.code, procedure=procedure.code)
+    context = {
+        "procedure": procedure,
+        "may": rights(request.user, procedure),
+        "statuses": status_counts(procedure.welds.all(), link),
+    }
+    return render(request, "shop/procedure.html", context)

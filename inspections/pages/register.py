@@ -1,0 +1,157 @@
+"""Adding and editing projects, specimens, welds, welders and procedures."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from inspections.access import R, permitted, visible
+from inspections.models import Procedure, Project, Record, Role, Specimen, Weld, Welder
+
+from .accounts import superuser_only
+from .forms import ProcedureForm, ProjectForm, RecordForm, SpecimenForm, WelderForm, WeldForm
+
+SUGGESTED_SPECIMENS = 200
+# What the next weld of a series most likely shares with the one before.
+_CARRIED_OVER = ("length_mm", "welded_on", "welder", "procedure", "process")
+
+
+@superuser_only
+def add_project(request: HttpRequest) -> HttpResponse:
+    return _edit(request, ProjectForm, Project(), _page("project"), reverse("shop:projects"))
+
+
+def edit_project(request: HttpRequest, pk: int) -> HttpResponse:
+    project = permitted(request.user, Project, pk, Role.MANAGER)
+    return _edit(request, ProjectForm, project, _page("project"))
+
+
+def add_specimen(request: HttpRequest, pk: int) -> HttpResponse:
+    project = permitted(request.user, Project, pk, Role.OPERATOR)
+    back = reverse("shop:project", args=[pk])
+    return _edit(request, SpecimenForm, Specimen(project=project), _page("specimen"), back)
+
+
+def edit_specimen(request: HttpRequest, pk: int) -> HttpResponse:
+    specimen = permitted(request.user, Specimen, pk, Role.OPERATOR)
+    return _edit(request, SpecimenForm, specimen, _page("specimen"))
+
+
+def add_welder(request: HttpRequest, pk: int) -> HttpResponse:
+    project = permitted(request.user, Project, pk, Role.MANAGER)
+    return _edit(request, WelderForm, Welder(project=project), _welders_page)
+
+
+def edit_welder(request: HttpRequest, pk: int) -> HttpResponse:
+    return _edit(
+        request, WelderForm, permitted(request.user, Welder, pk, Role.MANAGER), _welders_page
+    )
+
+
+def add_procedure(request: HttpRequest, pk: int) -> HttpResponse:
+    project = permitted(request.user, Project, pk, Role.MANAGER)
+    back = reverse("shop:procedures", args=[pk])
+    return _edit(request, ProcedureForm, Procedure(project=project), _page("procedure"), back)
+
+
+def edit_procedure(request: HttpRequest, pk: int) -> HttpResponse:
+    procedure = permitted(request.user, Procedure, pk, Role.MANAGER)
+    note = (
+        "New limits apply to the welds that await a verdict: their power logs are analysed again."
+    )
+    return _edit(request, ProcedureForm, procedure, _page("procedure"), note=note)
+
+
+def add_weld(request: HttpRequest) -> HttpResponse:
+    """In ?project=, on ?specimen=, or following the weld ?after=; else it asks for the project."""
+    initial: dict[str, Any] = {}
+    if before := _named(request, "after", Weld):
+        project = before.project
+        initial = {name: getattr(before, name) for name in _CARRIED_OVER}
+        initial["specimen"] = before.specimen.code
+        initial["required"] = list(before.requirements.values_list("kind", flat=True))
+    elif specimen := _named(request, "specimen", Specimen):
+        project, initial = specimen.project, {"specimen": specimen.code}
+    elif named := _named(request, "project", Project):
+        project = named
+    else:
+        projects = list(visible(request.user, Project, Role.OPERATOR))
+        if not projects and request.user.is_superuser:
+            messages.info(request, "A weld belongs to a project. Add that first.")
+            return redirect("shop:project_add")
+        if not projects:
+            raise PermissionDenied("Adding a weld needs the role of operator. Ask a manager.")
+        if len(projects) > 1:
+            return render(request, "shop/choose_project.html", {"projects": projects})
+        project = projects[0]
+    return _edit_weld(request, Weld(project=project), initial)
+
+
+def edit_weld(request: HttpRequest, pk: int) -> HttpResponse:
+    return _edit_weld(request, permitted(request.user, Weld, pk, Role.OPERATOR), {})
+
+
+def _edit_weld(request: HttpRequest, weld: Weld, initial: dict[str, Any]) -> HttpResponse:
+    def onward(saved: Weld) -> str:
+        if "another" in request.POST:
+            return reverse("shop:weld_add", query={"after": saved.pk})
+        return saved.get_absolute_url()
+
+    specimens = weld.project.specimens.order_by("-pk").values_list("code", flat=True)
+    return _edit(
+        request,
+        WeldForm,
+        weld,
+        onward,
+        "" if weld.pk else reverse("shop:project", args=[weld.project_id]),
+        initial=initial,
+        template="shop/weld_form.html",
+        specimens=specimens[:SUGGESTED_SPECIMENS],
+    )
+
+
+def _edit(
+    request: HttpRequest,
+    form_class: type[RecordForm],
+    record: Record,
+    onward: Callable[[Any], str],
+    back: str = "",
+    *,
+    initial: dict[str, Any] | None = None,
+    template: str = "shop/form.html",
+    **context: Any,
+) -> HttpResponse:
+    """Show the record's form, or save it and go `onward`. Cancel leads there too, or `back`."""
+    name, adding = record._meta.verbose_name, record.pk is None
+    context |= {
+        "title": f"Add a {name}" if adding else f"Edit {name} {record}",
+        "project": getattr(record, "project", None),
+        "back": back or onward(record),
+        "adding": adding,
+    }
+    data = request.POST if request.method == "POST" else None
+    form = form_class(data, instance=record, initial=initial, user=request.user)
+    if form.saved():
+        messages.success(request, f"{'Added' if adding else 'Saved'} {name} {record}.")
+        return redirect(onward(record))
+    return render(request, template, {"form": form, **context})
+
+
+def _page(name: str) -> Callable[[Record], str]:
+    return lambda record: reverse(f"shop:{name}", args=[record.pk])
+
+
+def _welders_page(welder: Welder) -> str:
+    return reverse("shop:welders", args=[welder.project_id])
+
+
+def _named(request: HttpRequest, parameter: str, model: type[R]) -> R | None:
+    if not (pk := request.GET.get(parameter)):
+        return None
+    if not (pk.isdecimal() and len(pk) < 19):
+        raise Http404
+    return permitted(request.user, model, int(pk), Role.OPERATOR)

@@ -1,0 +1,156 @@
+"""The dashboard's figures. Each count carries the link to exactly the welds that it counts."""
+
+import calendar
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from django.db.models import Count, F, Q, QuerySet
+from django.db.models.functions import TruncMonth
+
+from inspections.filters import DEFECTS, HEAT_INPUT, JUDGED, SENT_BACK, STANDING, UNCLASSIFIED
+from inspections.models import Indication, ReviewState, Weld, WeldStatus
+
+from .filter_bar import WeldLink
+
+Welds = QuerySet[Weld]
+
+FEW_WELDS = 10  # With fewer, one weld moves a rate by more than ten points.
+
+
+@dataclass(frozen=True)
+class Tally:
+    key: str
+    label: str
+    count: int
+    url: str
+
+
+@dataclass(frozen=True)
+class Rate:
+    """Of the original welds that have had a verdict, those ever sent for repair or rejected."""
+
+    label: str
+    sent_back: int
+    judged: int
+    sent_back_url: str
+    judged_url: str
+    simulated: bool
+
+    @property
+    def percent(self) -> float:
+        return 100 * self.sent_back / self.judged
+
+    @property
+    def is_rough(self) -> bool:
+        return self.judged < FEW_WELDS
+
+
+@dataclass(frozen=True)
+class DefectCount:
+    """The welds with a type of indication. A weld may be in both counts."""
+
+    label: str
+    confirmed: Tally
+    unreviewed: Tally
+    simulated: bool
+
+
+def status_counts(welds: Welds, link: WeldLink) -> list[Tally]:
+    counts = dict(welds.order_by().values_list("status").annotate(Count("*")))
+    return [
+        Tally(status, status.label, counts[status], link(status=status))
+        for status in WeldStatus
+        if status in counts
+    ]
+
+
+def rates_by(welds: Welds, name: str, link: WeldLink) -> list[Rate]:
+    """By "welder" or "procedure", the highest rate first."""
+    column = {"welder": "welder__stamp", "procedure": "procedure__code"}[name]
+
+    def describe(code: str | None) -> tuple[str, dict[str, Any]]:
+        return (code, {name: code}) if code else (f"No {name}", {"without": name})
+
+    rates = _rates(welds, F(column), describe, link)
+    return sorted(rates, key=lambda rate: (-rate.percent, -rate.judged))
+
+
+def rates_by_month(
+    welds: Welds, link: WeldLink, since: date | None, until: date | None
+) -> list[Rate]:
+    """By the month of welding, latest first. `since` and `until` may cut a month short."""
+
+    def describe(first: date | None) -> tuple[str, dict[str, Any]]:
+        if first is None:
+            return "No date", {"without": "date"}
+        last = first.replace(day=calendar.monthrange(first.year, first.month)[1])
+        days = {"welded_from": max(first, since or first), "welded_to": min(last, until or last)}
+        return f"{first:%b %Y}", days
+
+    return _rates(welds, TruncMonth("welded_on"), describe, link)
+
+
+def overall(rates: list[Rate], link: WeldLink) -> Rate | None:
+    if not rates:
+        return None
+    sent_back, judged = sum(r.sent_back for r in rates), sum(r.judged for r in rates)
+    urls = link(outcome="sent_back"), link(outcome="judged")
+    return Rate("All", sent_back, judged, *urls, any(rate.simulated for rate in rates))
+
+
+def _rates(
+    welds: Welds, key: Any, describe: Callable[[Any], tuple[str, dict[str, Any]]], link: WeldLink
+) -> list[Rate]:
+    groups = (
+        welds.filter(JUDGED)
+        .annotate(key=key)
+        .values_list("key")
+        .annotate(
+            sent_back=Count("pk", filter=SENT_BACK),
+            judged=Count("*"),
+            simulations=Count("pk", filter=Q(simulated=True)),
+        )
+        .order_by(F("key").desc(nulls_last=True))
+    )
+    rates = []
+    for value, sent_back, judged, simulations in groups:
+        label, group = describe(value)
+        urls = link(outcome="sent_back", **group), link(outcome="judged", **group)
+        rates.append(Rate(label, sent_back, judged, *urls, simulations > 0))
+    return rates
+
+
+def defect_counts(welds: Welds, link: WeldLink) -> list[DefectCount]:
+    standing = Indication.objects.filter(current=True, state__in=STANDING)
+    if welds.query.has_filters():
+        standing = standing.filter(weld__in=welds)
+    groups = standing.values_list("defect", "state").annotate(
+        welds=Count("weld", distinct=True), simulations=Count("weld", filter=Q(simulated=True))
+    )
+    counts, simulated = {}, set()
+    for defect, state, count, simulations in groups:
+        counts[defect or UNCLASSIFIED, state] = count
+        if simulations:
+            simulated.add(defect or UNCLASSIFIED)
+
+    def tally(defect: str, state: ReviewState) -> Tally:
+        count = counts.get((defect, state), 0)
+        return Tally(state, state.label, count, link(defect=defect, review=state))
+
+    found = {defect for defect, _ in counts}
+    rows = [
+        DefectCount(label, tally(key, STANDING[0]), tally(key, STANDING[1]), key in simulated)
+        for key, label in DEFECTS.items()
+        if key in found
+    ]
+    return sorted(rows, key=lambda row: (-row.confirmed.count, -row.unreviewed.count))
+
+
+def heat_input_counts(welds: Welds, link: WeldLink) -> list[Tally]:
+    counts = welds.aggregate(**{key: Count("pk", filter=q) for key, (_, q) in HEAT_INPUT.items()})
+    return [
+        Tally(key, label, counts[key], link(heat_input=key))
+        for key, (label, _) in HEAT_INPUT.items()
+    ]

@@ -1,0 +1,88 @@
+"""The audit trail: who changed what, when, from what to what."""
+
+from datetime import date, datetime, time
+from functools import cache
+
+import django_filters as filters
+from django.apps import apps
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from inspections.access import visible
+from inspections.models import AuditEvent, Project
+
+from .paging import page_of
+
+Events = QuerySet[AuditEvent]
+
+SUBJECTS = {
+    "Register": ("project", "specimen", "weld", "welder", "procedure"),
+    "Files and analyses": ("upload", "recording", "run"),
+    "Reviews": ("review", "indication"),
+    "Verdicts": ("verdict",),
+    "Members and accounts": ("membership", "user", "apitoken"),
+}
+
+
+class TrailFilter(filters.FilterSet):
+    q = filters.CharFilter("summary", "icontains", label="Text", max_length=255)
+    project = filters.CharFilter("project__code", label="Project")
+    weld = filters.CharFilter("weld__code", "iexact", label="Weld")
+    who = filters.CharFilter("created_by__username", "iexact", label="Username")
+    about = filters.ChoiceFilter(
+        label="About",
+        choices=[(name, name) for name in SUBJECTS],
+        method="by_subject",
+        empty_label="All",
+    )
+    since = filters.DateFilter(label="From", method="by_day")
+    until = filters.DateFilter(label="To", method="by_day")
+
+    def by_subject(self, events: Events, name: str, subject: str) -> Events:
+        return events.filter(record_type__in=SUBJECTS[subject])
+
+    def by_day(self, events: Events, name: str, day: date) -> Events:
+        zone = timezone.get_current_timezone()
+        if name == "since":
+            return events.filter(created_at__gte=datetime.combine(day, time.min, zone))
+        return events.filter(created_at__lte=datetime.combine(day, time.max, zone))
+
+
+@require_safe
+def trail(request: HttpRequest) -> HttpResponse:
+    chosen = TrailFilter(request.GET, visible(request.user, AuditEvent).order_by("-pk"))
+    events = chosen.qs if chosen.is_valid() else AuditEvent.objects.none()
+    shown = AuditEvent.objects.select_related("project", "weld", "created_by")
+    page = page_of(request, events, shown=shown)
+    context = {
+        "form": chosen.form,
+        "projects": visible(request.user, Project).values_list("code", flat=True),
+        "page": page,
+        "rows": [(event, _changes(event)) for event in page.rows],
+    }
+    return render(request, "shop/audit.html", context)
+
+
+def _changes(event: AuditEvent) -> list[tuple[str, str, str]]:
+    labels = _field_labels().get(event.record_type, {})
+    return [
+        (labels.get(name, name.replace("_", " ")), _shown(before), _shown(after))
+        for name, (before, after) in event.changes.items()
+    ]
+
+
+@cache
+def _field_labels() -> dict[str | None, dict[str, str]]:
+    return {
+        model._meta.model_name: {each.name: str(each.verbose_name) for each in model._meta.fields}
+        for model in apps.get_app_config("inspections").get_models()
+    }
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if value is None else str(value)

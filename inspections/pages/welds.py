@@ -1,0 +1,85 @@
+"""The weld list and the review queue."""
+
+from collections import defaultdict
+
+from django.db.models import Count, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from inspections.access import visible
+from inspections.filters import SORTS, STANDING
+from inspections.models import Defect, Indication, Project, Role, Weld
+from inspections.review_queue import review_queue
+from inspections.status import PLANAR
+
+from .filter_bar import FilterBar
+from .paging import page_of
+
+DEFAULT_SORT = "-changed"
+LISTED = Weld.objects.select_related("project", "specimen", "welder", "procedure")
+
+
+@require_safe
+def weld_list(request: HttpRequest) -> HttpResponse:
+    bar = FilterBar(request, ("status", "project", "process", "welder", "procedure", "defect"))
+    welds = bar.welds
+    sort = bar.form.cleaned_data.get("sort") or DEFAULT_SORT
+    export = bar.query.copy()
+    export["sort"] = sort
+    context = {
+        "bar": bar,
+        "page": page_of(request, welds, shown=LISTED, parts=_empty_last(welds, sort)),
+        "sort": sort,
+        "export_query": export.urlencode(),
+        "may_add": visible(request.user, Project, Role.OPERATOR).exists(),
+    }
+    return render(request, "shop/welds.html", context)
+
+
+def _empty_last(welds: QuerySet[Weld], sort: str) -> list[QuerySet[Weld]]:
+    """WeldFilter's order, in two lists that can each be read off an index."""
+    sign = "-" if sort.startswith("-") else ""
+    column = SORTS[sort.removeprefix("-")]
+    field = Weld._meta.get_field(column.partition("__")[0])
+    ordered = welds.order_by(sign + column, sign + "pk")
+    if not field.null:
+        return [ordered]
+    empty = {f"{field.name}__isnull": True}
+    return [
+        ordered.filter(**{f"{column}__isnull": False}),
+        welds.filter(**empty).order_by(sign + "pk"),
+    ]
+
+
+@require_safe
+def queue(request: HttpRequest) -> HttpResponse:
+    page = page_of(request, review_queue(request.user), shown=LISTED)
+    seen = _what_was_seen(page.rows)
+    context = {
+        "page": page,
+        "rows": [(weld, seen[weld.pk]) for weld in page.rows],
+        "inspects": visible(request.user, Project, Role.INSPECTOR).exists(),
+    }
+    return render(request, "shop/queue.html", context)
+
+
+def _what_was_seen(welds: list[Weld]) -> dict[int, list[tuple[str, int, bool]]]:
+    """For each weld its kinds of indication, worst first: (name, how many, whether planar)."""
+    kinds = (
+        Indication.objects.filter(weld__in=welds, current=True, state__in=STANDING)
+        .values_list("weld", "defect", "source")
+        .annotate(Count("pk"))
+    )
+    sources = dict(Indication._meta.get_field("source").flatchoices)
+    counts: dict[int, dict[tuple[bool, bool, str], int]] = defaultdict(lambda: defaultdict(int))
+    for weld, defect, source, count in kinds:
+        name = Defect(defect).label if defect else f"{sources[source]}, not classified"
+        counts[weld][defect not in PLANAR, not defect, name] += count
+    return {
+        weld.pk: [
+            (name, count, not rounded)
+            for (rounded, _, name), count in sorted(counts[weld.pk].items())
+        ]
+        for weld in welds
+    }
