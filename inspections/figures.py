@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from inspections.measurements import FloatArray
+
 Figure = dict[str, Any]
 
 INK, MUTED, GRID = "#1b2630", "#56646f", "#e9edf0"
@@ -51,3 +53,21 @@ def numbers(values: ArrayLike, digits: int = 5) -> list[float | None]:
 def text(words: object) -> str:
     """Keep people's words as text: Plotly reads tags in labels, and %{...} in hover templates."""
     return html.escape(str(words), quote=False).replace("%{", "%&#123;")
+
+
+def decimate(x: FloatArray, y: FloatArray, buckets: int) -> tuple[FloatArray, FloatArray]:
+    """Thin a series to each bucket's lowest and highest point, which keeps every spike.
+
+    A bucket's first NaN stays too, so that a gap is still drawn as one.
+    """
+    if y.size <= 2 * buckets:
+        return x, y
+    width = -(-y.size // buckets)
+    rows = np.pad(y, (0, -y.size % width), mode="edge").reshape(-1, width)
+    missing = np.isnan(rows)
+    lowest = np.where(missing, np.inf, rows).argmin(axis=1)
+    highest = np.where(missing, -np.inf, rows).argmax(axis=1)
+    gap = np.where(missing.any(axis=1), missing.argmax(axis=1), lowest)
+    picks = np.stack([lowest, highest, gap]) + width * np.arange(len(rows))
+    kept = np.union1d(picks, [0, y.size - 1])
+    return x[kept], y[kept]

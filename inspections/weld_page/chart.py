@@ -7,7 +7,6 @@ from django.urls import reverse
 
 from inspections import figures
 from inspections.models import Kind, Recording, ReviewState
-from inspections.profiles import decimate
 from inspections.tracks import Chart, Extent, Line, Stretch, Track
 
 # All of a chart's lines share this many points, which keeps the answer well under a megabyte.
@@ -101,7 +100,7 @@ def chart_json(chart: Chart, *, window: Extent | None, secondary: bool) -> dict[
 def _trace(line: Line, index: int, axis: str, window: Extent, buckets: int) -> dict[str, Any]:
     first, last = np.searchsorted(line.x, window)
     in_view = slice(max(first - 1, 0), last + 1)
-    x, y = decimate(line.x[in_view], line.y[in_view], buckets)
+    x, y = figures.decimate(line.x[in_view], line.y[in_view], buckets)
     return {
         "type": "scatter",
         "mode": "lines" if line.x.size > 1 else "markers",

@@ -4,8 +4,8 @@ from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
 
+from inspections.figures import decimate
 from inspections.outcomes import Gap, Pass, Series
-from inspections.profiles import decimate
 from tests.factories import analysed, detection
 
 
