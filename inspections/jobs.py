@@ -3,6 +3,7 @@
 import logging
 
 from celery import current_app
+from django.apps import apps
 from django.db import transaction
 from django.utils import timezone
 from kombu.exceptions import OperationalError
@@ -12,17 +13,27 @@ from inspections.models import Job, JobStatus
 
 logger = logging.getLogger(__name__)
 
+QUEUES = ("analysis", "training")
+
+
+def job_models() -> list[type[Job]]:
+    return [model for model in apps.get_models() if issubclass(model, Job)]
+
 
 def submit(job: Job) -> None:
     """Wake a worker for a saved, queued job, once the transaction has committed."""
-    transaction.on_commit(lambda: wake(job))
+
+    def wake_or_leave() -> None:
+        try:
+            wake(job)
+        except OperationalError:
+            logger.warning("The broker is down. The sweeper will send %s %s.", job.task, job.pk)
+
+    transaction.on_commit(wake_or_leave, robust=True)
 
 
 def wake(job: Job) -> None:
-    try:
-        current_app.send_task(job.task, args=[job.pk], queue=job.queue, retry=False)
-    except OperationalError:
-        logger.warning("The broker is down. The sweeper will send %s again.", job)
+    current_app.send_task(job.task, args=[job.pk], queue=job.queue, retry=False, ignore_result=True)
 
 
 @transaction.atomic
@@ -38,6 +49,7 @@ def retry(job: Job) -> None:
         step="",
         error="",
         need="",
+        need_context={},
         queued_at=timezone.now(),
         finished_at=None,
     ):

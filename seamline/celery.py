@@ -2,7 +2,22 @@
 
 from celery import Celery
 
-app = Celery("seamline")
-app.config_from_object("django.conf:settings", namespace="CELERY")
-app.set_default()  # Web threads send tasks through the default app.
-app.autodiscover_tasks(["acquisition", "analysis", "analysis.spectroscopy", "analysis.training"])
+TASK_PACKAGES = [
+    "acquisition",
+    "acquisition.register",
+    "analysis",
+    "analysis.spectroscopy",
+    "analysis.training",
+]
+
+
+def make_app() -> Celery:
+    # Celery's Django fix-up would put the current folder on the import path.
+    app = Celery("seamline", fixups=[], set_as_current=False)
+    app.config_from_object("django.conf:settings", namespace="CELERY")
+    app.autodiscover_tasks(TASK_PACKAGES)
+    return app
+
+
+app = make_app()
+app.set_default()  # Tasks are sent through the default app.

@@ -1,33 +1,20 @@
-"""Settings. All that differs between installations comes from the environment."""
+"""Settings. What differs between installations is in the environment: see docs/production.md."""
 
+import logging
+from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
 
-import environ
 import platformdirs
 from csp.constants import NONE, SELF, UNSAFE_INLINE
-from django.core.management.utils import get_random_secret_key
-from filelock import FileLock
 
-env = environ.Env()
+from inspections.api.settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
+from seamline import environment as env
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside the package; a checkout has them at its top.
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
-DATA_DIR = Path(env.str("SEAMLINE_DATA_DIR", platformdirs.user_data_dir("seamline"))).resolve()
-SCRATCH_DIR = DATA_DIR / "scratch"
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-SCRATCH_DIR.mkdir(exist_ok=True)
-
-with FileLock(DATA_DIR / "secret-key.lock"):
-    _key_file = DATA_DIR / "secret-key"
-    _key_file.touch(mode=0o600)
-    if not _key_file.read_text():
-        _key_file.write_text(get_random_secret_key())
-    SECRET_KEY = _key_file.read_text()
-
-DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+DATA_DIR = env.data_folder(env.text("SEAMLINE_DATA_DIR", platformdirs.user_data_dir("seamline")))
 
 INSTALLED_APPS = [
     "seamline",
@@ -41,6 +28,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "axes",
     "django_filters",
     "rest_framework",
     "drf_spectacular",
@@ -48,9 +36,12 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "seamline.middleware.explain_unknown_host",
     "django.middleware.security.SecurityMiddleware",
+    "seamline.middleware.CompressText",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "seamline.middleware.RefuseWhenFull",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -58,13 +49,13 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "seamline.urls"
 WSGI_APPLICATION = "seamline.wsgi.application"
-LOGIN_URL = "login"
-LOGIN_REDIRECT_URL = "/"
-LOGOUT_REDIRECT_URL = "login"
+
+# Pages
 
 TEMPLATES = [
     {
@@ -83,28 +74,77 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 
-DATABASES = {"default": env.db("DATABASE_URL", default=f"sqlite:///{DATA_DIR / 'seamline.db'}")}
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    DATABASES["default"]["OPTIONS"] = {
-        "init_command": "PRAGMA journal_mode=WAL",
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
-    }
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+LANGUAGE_CODE = "en-gb"
+USE_I18N = False
+TIME_ZONE = env.text("SEAMLINE_TIME_ZONE", "UTC")
+DATE_FORMAT = "Y-m-d"
+DATETIME_FORMAT = "Y-m-d H:i T"
 
-MEDIA_ROOT = DATA_DIR / "files"
-FILE_UPLOAD_TEMP_DIR = SCRATCH_DIR
-
-STATIC_URL = "/static/"
 _plotly = find_spec("plotly")
 assert _plotly and _plotly.origin
+_version = env.static_version(ASSETS_DIR / "static", "plotly", "drf-spectacular-sidecar")
+STATIC_URL = f"/static/{_version}/"
 STATICFILES_DIRS = [ASSETS_DIR / "static", ("plotly", Path(_plotly.origin).parent / "package_data")]
 WHITENOISE_USE_FINDERS = True
-WHITENOISE_MAX_AGE = 0
+WHITENOISE_MAX_AGE = 365 * 24 * 3600
+
+# Records and files
+
+DATABASES = {"default": env.database(DATA_DIR)}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+STORAGES = {
+    "default": env.file_storage(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+MEDIA_ROOT = DATA_DIR / "files"
+SCRATCH_DIR = DATA_DIR / "scratch"
+CACHE_DIR = DATA_DIR / "cache"  # Local copies of files in remote storage.
+CACHE_BYTES = env.number("SEAMLINE_CACHE_MB", 10_000) * 2**20
+
+MAX_UPLOAD_BYTES = env.number("SEAMLINE_MAX_UPLOAD_MB", 8192) * 2**20
+FILE_UPLOAD_TEMP_DIR = SCRATCH_DIR
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000
+
+# Jobs
+
+REDIS_URL = env.service_url("REDIS_URL", "redis", "rediss")
+EMBEDDED = not REDIS_URL  # The server is then its own worker.
+JOB_LEASE_S = env.number("SEAMLINE_JOB_LEASE_S", 20)
+JOB_SILENCE_S = env.number("SEAMLINE_JOB_SILENCE_S", 300)
+
+CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"polling_interval": 0.1}
+    if EMBEDDED
+    # An upload must not wait for a broker that is down.
+    else {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5}
+)
+CELERY_BROKER_CONNECTION_RETRY = False  # The worker reconnects at a steady pace by itself.
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = False
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+
+# Security
+
+DEBUG = False
+SECRET_KEY = env.text("SEAMLINE_SECRET_KEY") or env.secret_key(DATA_DIR)
+PUBLIC_HOSTS = env.text("SEAMLINE_HOSTS").replace(",", " ").split()
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *PUBLIC_HOSTS]
+
+BEHIND_TLS_PROXY = env.switch("SEAMLINE_HTTPS")
+if BEHIND_TLS_PROXY:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = [r"^health/$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
+        "script-src": [SELF],
         "style-src": [SELF, UNSAFE_INLINE],  # Plotly styles its SVG inline.
         "img-src": [SELF, "data:", "blob:"],
         "object-src": [NONE],
@@ -114,21 +154,48 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-CELERY_BROKER_URL = env.str("REDIS_URL", "memory://")
-CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.1}
-CELERY_TASK_IGNORE_RESULT = True
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "/"
+LOGOUT_REDIRECT_URL = "login"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+_validators = "django.contrib.auth.password_validation"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"{_validators}.UserAttributeSimilarityValidator"},
+    {"NAME": f"{_validators}.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": f"{_validators}.CommonPasswordValidator"},
+    {"NAME": f"{_validators}.NumericPasswordValidator"},
+]
 
-LANGUAGE_CODE = "en-gb"
-USE_I18N = False
-TIME_ZONE = env.str("SEAMLINE_TIME_ZONE", "UTC")
-DATE_FORMAT = "Y-m-d"
-DATETIME_FORMAT = "Y-m-d H:i T"
+# One name from one address is locked out: never a whole shop behind one address, and never a
+# person by someone else's guesses from elsewhere.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "seamline.middleware.client_address"
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=10)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = True
+AXES_DISABLE_ACCESS_LOG = True
+AXES_LOCKOUT_TEMPLATE = "operations/locked_out.html"
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "formatters": {
+        "masked": {
+            "()": "seamline.logs.MaskSecrets",
+            "fmt": "%(asctime)s %(levelname)s %(message)s",
+        }
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "masked"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django": {"level": "WARNING"},  # Without its handler that mails whole requests.
+        "axes": {"level": "ERROR"},  # People type passwords into the field for their name.
+        "waitress.queue": {"level": "ERROR"},  # It warns whenever a request has to wait.
+        # Celery reports a lost broker in pages of traceback. The sweeper says so in a line.
+        "celery.worker": {"level": logging.CRITICAL + 1},
+    },
 }
-
-from inspections.api.settings import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: E402, F401

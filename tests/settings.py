@@ -11,5 +11,7 @@ atexit.register(shutil.rmtree, os.environ["SEAMLINE_DATA_DIR"], ignore_errors=Tr
 from seamline.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-CELERY_BROKER_URL = "memory://"
+CELERY_BROKER_URL = "memory://localhost/"
 WHITENOISE_AUTOREFRESH = True  # Spares each test client a walk through all static files.
+DATABASES["default"]["CONN_MAX_AGE"] = 0  # noqa: F405
+AXES_ENABLED = False  # It refuses the test client's login(), which has no request.

@@ -1,73 +1,86 @@
-"""One attempt at one job."""
+"""One go at a claimed job, and what each kind of failure leads to."""
 
+import logging
+import os
+import sys
+import tempfile
 import time
-import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import TypeVar
 
-from django.db import transaction
-from django.db.models import F
-from django.utils import timezone
+from django import db
 
-from inspections import audit, status
+from inspections import files
 from inspections.measurements import MeasurementError, NeedsInput
 from inspections.models import Job, JobStatus
 from inspections.outcomes import Progress
 
+from . import claims
+
+logger = logging.getLogger(__name__)
+
 J = TypeVar("J", bound=Job)
+Work = Callable[[J, Progress], None]
+
+REPORT_EVERY_S = 0.2
+DATABASE_GONE = 75  # An exit status: EX_TEMPFAIL of sysexits.h.
 
 
-class ClaimLost(Exception):
-    """Another worker has taken the job over, so this one must store nothing."""
+def perform(job: J, work: Work[J], progress: Progress) -> None:
+    """Do the work. If the input is at fault, the job stops and says why."""
+    try:
+        with suppress(claims.ClaimLost):
+            work(job, _throttled(progress))
+    except NeedsInput as ask:
+        claims.stop(job, str(ask), JobStatus.NEEDS_INPUT, need=ask.need, need_context=ask.context)
+    except MeasurementError as error:
+        if files.is_disk_full(error):  # A reader takes any OSError for a fault of its file.
+            raise
+        claims.stop(job, str(error))
 
 
-def work_off(model: type[J], pk: int, work: Callable[[J, Progress], None]) -> None:
-    """Claim the job and do its work, a module-level function that ends with `finishing(job)`."""
-    queued = model.objects.filter(pk=pk, status=JobStatus.QUEUED)
-    if not queued.update(status=JobStatus.RUNNING, claim=uuid.uuid4(), attempts=F("attempts") + 1):
-        return
-    job = model.objects.get(pk=pk)
-    with suppress(ClaimLost):
+def perform_in_child(job: J, work: Work[J], pipe: Connection) -> None:
+    """All that a job's own process does. Progress goes down the pipe to its supervisor."""
+    if job.queue == "training" and sys.platform != "win32":
+        os.nice(10)
+    try:
+        with files.scratch() as path:
+            tempfile.tempdir = str(path.parent)  # So that a crash leaves nothing elsewhere.
+            perform(job, work, lambda share, step: pipe.send((float(share), step)))
+    except Exception as error:
+        logger.exception("%s %s met an error.", job.task, job.pk)
         try:
-            work(job, _reporter(job))
-        except NeedsInput as ask:
-            _stop(job, JobStatus.NEEDS_INPUT, str(ask), need=ask.need, need_context=ask.context)
-        except MeasurementError as error:
-            _stop(job, JobStatus.FAILED, str(error))
+            claims.stop(job, _reason(error))
+        except (db.OperationalError, db.InterfaceError):
+            sys.exit(DATABASE_GONE)
+    finally:
+        db.connections.close_all()
 
 
-@contextmanager
-def finishing(job: Job, outcome: JobStatus = JobStatus.DONE, **values: Any) -> Iterator[None]:
-    """The one transaction that stores a job's results, and ends it. `job.save()` is safe in it."""
-    with transaction.atomic():
-        weld_id = job.affected_weld_id
-        if weld_id:
-            status.lock(weld_id)
-        values |= {"status": outcome, "progress": 1, "step": "", "finished_at": timezone.now()}
-        held = type(job).objects.filter(pk=job.pk, status=JobStatus.RUNNING, claim=job.claim)
-        if not held.update(**values):
-            raise ClaimLost
-        for name, value in values.items():
-            setattr(job, name, value)
-        yield
-        if weld_id:
-            status.refresh(weld_id)
+def _reason(error: Exception) -> str:
+    if files.is_disk_full(error):
+        return "The server's disk is full. Free some space, then retry."
+    if isinstance(error, db.OperationalError | db.InterfaceError):
+        sys.exit(DATABASE_GONE)  # No fault of the job's, so it gets its next attempt.
+    if isinstance(error, MemoryError):
+        return "The worker ran out of memory. Retry on a machine with more."
+    if isinstance(error, files.StorageError):
+        return str(error)
+    return (
+        f"Seamline met an error that it did not expect ({type(error).__name__}). "
+        "The worker's log has the details."
+    )
 
 
-def _stop(job: Job, outcome: JobStatus, error: str, **values: Any) -> None:
-    with finishing(job, outcome, error=error, **values):
-        weld = status.lock(job.affected_weld_id) if job.affected_weld_id else None
-        audit.record(None, job, f"{job} stopped: {error}", weld=weld)
-
-
-def _reporter(job: Job) -> Progress:
-    reported = 0.0
+def _throttled(progress: Progress) -> Progress:
+    due = 0.0
 
     def report(share: float, step: str) -> None:
-        nonlocal reported
-        if time.monotonic() - reported > 0.5:
-            reported = time.monotonic()
-            type(job).objects.filter(pk=job.pk, claim=job.claim).update(progress=share, step=step)
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + REPORT_EVERY_S
+            progress(share, step)
 
     return report

@@ -1,0 +1,106 @@
+"""A job's changes of state. Each is a conditional UPDATE, so of two rivals exactly one wins.
+
+Leases go by the database's clock, as the clocks of workers on other machines may differ.
+"""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Expression, F, QuerySet
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from inspections import audit, jobs, status
+from inspections.models import Job, JobStatus
+
+J = TypeVar("J", bound=Job)
+
+MAX_ATTEMPTS = 5
+
+
+class ClaimLost(Exception):
+    """The job has been taken from this worker, which must store nothing."""
+
+
+def claim(model: type[J], pk: int) -> J | None:
+    """The job, if it was still queued. It is now the caller's for as long as its lease lasts."""
+    token = uuid.uuid4()
+    model.objects.filter(pk=pk, status=JobStatus.QUEUED).update(
+        status=JobStatus.RUNNING, claim=token, lease_until=_lease(), attempts=F("attempts") + 1
+    )
+    return model.objects.filter(pk=pk, claim=token).first()
+
+
+def renew(job: Job, share: float, step: str) -> None:
+    """Extend the lease, and show how far the work has come."""
+    with transaction.atomic():
+        # The job's own process locks the row while it stores. It may hang there, too.
+        if _held(job).select_for_update(skip_locked=True, no_key=True).exists():
+            share = min(share, 1) if share > 0 else 0
+            _held(job).update(lease_until=_lease(), progress=share, step=_storable(step)[:200])
+
+
+def is_lost(job: Job) -> bool:
+    return not type(job).objects.filter(pk=job.pk, claim=job.claim).exists()
+
+
+@contextmanager
+def finishing(job: Job, outcome: JobStatus = JobStatus.DONE, **values: Any) -> Iterator[None]:
+    """The one transaction that stores a job's results, and ends it. `job.save()` is safe in it."""
+    with transaction.atomic():
+        weld_id = job.affected_weld_id
+        if weld_id:
+            status.lock(weld_id)
+        values |= {"status": outcome, "progress": 1, "step": "", "finished_at": timezone.now()}
+        if not _held(job).update(**values):
+            raise ClaimLost
+        for name, value in values.items():
+            setattr(job, name, value)
+        yield
+        if weld_id:
+            status.refresh(weld_id)
+
+
+def stop(job: Job, error: str, outcome: JobStatus = JobStatus.FAILED, **values: Any) -> None:
+    """End the job without a result. A person can queue it again."""
+    error = _storable(error)
+    with suppress(ClaimLost), finishing(job, outcome, error=error, **values):
+        weld = status.lock(job.affected_weld_id) if job.affected_weld_id else None
+        audit.record(None, job, f"{job} stopped: {error}", weld=weld)
+
+
+def release(job: Job, cause: str) -> None:
+    """Give up an attempt that never ended the job. `cause` completes “the last time, …”."""
+    if job.attempts < MAX_ATTEMPTS:
+        requeue(job, attempts=job.attempts)
+    else:
+        stop(
+            job,
+            f"Given up after {MAX_ATTEMPTS} attempts. The last time, {cause}. "
+            "The file may be damaged, or too large for this machine.",
+        )
+
+
+def requeue(job: Job, *, attempts: int) -> None:
+    if _held(job).update(
+        status=JobStatus.QUEUED, attempts=attempts, claim=None, progress=0, step=""
+    ):
+        jobs.submit(job)
+
+
+def _held(job: J) -> QuerySet[J]:
+    return type(job).objects.filter(pk=job.pk, status=JobStatus.RUNNING, claim=job.claim)
+
+
+def _lease() -> Expression:
+    return Now() + timedelta(seconds=settings.JOB_LEASE_S)
+
+
+def _storable(text: str) -> str:
+    """Messages quote files, and PostgreSQL takes neither NUL nor half a surrogate pair."""
+    return text[:2000].replace("\0", "").encode(errors="replace").decode()

@@ -1,0 +1,23 @@
+"""Imported once by a worker's fork server: what each job would otherwise import anew."""
+
+import gc
+import logging
+import pkgutil
+from importlib import import_module
+
+import django
+
+PACKAGES = ("acquisition.readers", "analysis.methods", "analysis.numerics")
+LIBRARIES = ("openpyxl", "PIL.Image", "pydicom", "scipy.ndimage", "scipy.signal")
+
+django.setup()
+try:
+    import_module("seamline.celery").app.loader.import_default_modules()
+    for package in map(import_module, PACKAGES):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            import_module(module.name)
+    for library in LIBRARIES:
+        import_module(library)
+except Exception:  # One broken library must not stop the jobs that can do without it.
+    logging.getLogger(__name__).exception("A module could not be loaded.")
+gc.freeze()  # Or each job's first collection would copy all of this memory.

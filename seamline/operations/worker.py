@@ -1,0 +1,114 @@
+"""A worker: Celery consumers that take one job at a time each, and the sweeper."""
+
+import logging
+import os
+import socket
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from threading import Thread
+
+from django import db
+from django.conf import settings
+from django.core.management import call_command
+from django.db.models.functions import Now
+from kombu.exceptions import OperationalError as BrokerError
+
+from analysis.jobs import supervision, sweeper
+from inspections import files
+from seamline.celery import make_app
+from seamline.models import Worker
+
+logger = logging.getLogger(__name__)
+
+PAUSE_S = 2
+TIDY_EVERY_S = 300
+
+
+@contextmanager
+def working(slots: int) -> Iterator[None]:
+    """Work off jobs in the background: `slots` analyses at a time, and one training."""
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(name, "1")  # Jobs share the cores between them.
+    os.environ["PYTHONSAFEPATH"] = "1"  # They import nothing from the current folder.
+
+    me = Worker.objects.create(
+        host=socket.gethostname(), process_id=os.getpid(), slots=slots, seen_at=Now()
+    )
+    _repeat(lambda: _sweep(me), min(PAUSE_S, settings.JOB_LEASE_S / 4))
+    _repeat(sweeper.resend_lost, PAUSE_S)
+    _repeat(_tidy, TIDY_EVERY_S)
+    Thread(target=_start_consumers, args=(slots,), daemon=True).start()
+    try:
+        yield
+    finally:
+        supervision.stopping.set()  # Each supervisor puts its job back before the process ends.
+        with suppress(db.Error):
+            db.close_old_connections()
+            me.delete()
+
+
+def _start_consumers(slots: int) -> None:
+    supervision.warm_up([f"{__package__}.preload"])
+    for queue in ["analysis"] * slots + ["training"]:
+        _repeat(_consumer(queue), PAUSE_S)
+
+
+def _consumer(queue: str) -> Callable[[], None]:
+    app = make_app()  # Celery keeps the choice of queues in the app.
+
+    def consume() -> None:
+        """Returns when the broker is lost."""
+        app.set_current()
+        app.WorkController(
+            queues=[queue],
+            pool_cls="solo",
+            concurrency=1,
+            use_eventloop=False,  # There is one event loop to a process.
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        ).start()
+
+    return consume
+
+
+def _sweep(me: Worker) -> None:
+    me.seen_at = Now()
+    me.save()
+    sweeper.release_abandoned()
+
+
+def _tidy() -> None:
+    files.clear_scratch()
+    Worker.objects.filter(seen_at__lt=Now() - timedelta(days=1)).delete()
+    call_command("clearsessions")
+
+
+def _repeat(chore: Callable[[], None], pause_s: float) -> None:
+    """Do a chore in a thread of its own until the worker stops, through any outage."""
+
+    def loop() -> None:
+        trouble = None
+        while not supervision.stopping.is_set():
+            try:
+                db.close_old_connections()
+                chore()
+                trouble = None
+            except Exception as error:
+                if type(error) is not trouble:  # One entry for an outage, however long.
+                    _log(error)
+                trouble = type(error)
+            time.sleep(pause_s)
+
+    Thread(target=loop, daemon=True).start()
+
+
+def _log(error: Exception) -> None:
+    if isinstance(error, BrokerError):
+        logger.warning("The broker does not answer: %s", error)
+    elif isinstance(error, db.OperationalError | db.InterfaceError):
+        logger.warning("The database does not answer: %s", error)
+    else:
+        logger.error("The worker met an error, and carries on.", exc_info=error)
