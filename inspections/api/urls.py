@@ -2,7 +2,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
-from inspections.api import evidence, register
+from inspections.api import documents, evidence, overview, register
 from inspections.api.exports import Export
 
 router = SimpleRouter(use_regex_path=False)
@@ -25,7 +25,18 @@ for prefix, viewset in {
 
 app_name = "api"
 urlpatterns = [
+    path("", overview.Root.as_view(), name="root"),
+    path("docs/", overview.Docs.as_view(), name="docs"),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("export/<slug:name>.<slug:extension>", Export.as_view(), name="export"),
+    path("welds/<int:pk>/report.pdf", documents.WeldReport.as_view(), name="weld_report"),
+    path(
+        "specimens/<int:pk>/dossier.zip",
+        documents.SpecimenDossier.as_view(),
+        name="specimen_dossier",
+    ),
+    path(
+        "projects/<int:pk>/dossier.zip", documents.ProjectDossier.as_view(), name="project_dossier"
+    ),
     *router.urls,
 ]

@@ -39,11 +39,17 @@ def as_text(text: str) -> str:
     return f"'{text}" if FORMULA.match(text) and not SIGNED_NUMBER.fullmatch(text) else text
 
 
+CSV_SPELLING: Spelling = {str: as_text, bool: ("false", "true").__getitem__, datetime: iso_time}
+
+
 def csv_chunks(table: Table) -> Iterator[bytes]:
-    spelling: Spelling = {str: as_text, bool: ("false", "true").__getitem__, datetime: iso_time}
-    yield _csv([table.header]).encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
-    for rows in _batches(table.rows(spelling)):
-        yield _csv(rows).encode()
+    return csv_of(table.header, table.rows(CSV_SPELLING))
+
+
+def csv_of(header: list[str], rows: Iterator[Row]) -> Iterator[bytes]:
+    yield _csv([header]).encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
+    for batch in _batches(rows):
+        yield _csv(batch).encode()
 
 
 def _csv(rows: list[Row]) -> str:

@@ -1,0 +1,79 @@
+"""All that a weld's report says, read as of one moment."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from django.db.models import Prefetch, prefetch_related_objects
+from django.utils import timezone
+
+from inspections.evidence import Evidence
+from inspections.findings import Finding, findings_of
+from inspections.models import AuditEvent, Recording, Review, Run, Upload, Verdict, Weld
+
+
+@dataclass(frozen=True)
+class Contents:
+    weld: Weld
+    evidence: Evidence
+    withdrawn: list[Recording]
+    verdicts: list[Verdict]  # The latest first.
+    events: list[AuditEvent]
+    read_at: datetime
+
+    @classmethod
+    def of(cls, weld_id: int) -> "Contents":
+        """Read again if the weld changed meanwhile: no verdict may appear over later evidence."""
+        while True:
+            contents = cls._read(weld_id)
+            if Weld.objects.filter(pk=weld_id, revision=contents.weld.revision).exists():
+                return contents
+
+    @classmethod
+    def _read(cls, weld_id: int) -> "Contents":
+        named = ("project", "specimen", "welder", "procedure", "repair_of", "repair")
+        weld = Weld.objects.select_related(*named, "verdict__created_by").get(pk=weld_id)
+        evidence = Evidence.of(weld)
+        reviews = Prefetch("reviews", Review.objects.select_related("created_by"))
+        prefetch_related_objects(evidence.indications, reviews, "created_by", "recording")
+        uploads = Prefetch("uploads", Upload.objects.select_related("file").order_by("pk"))
+        prefetch_related_objects(evidence.recordings, uploads, "created_by")
+        runs = Prefetch("runs", Run.objects.select_related("model"))
+        verdicts = weld.verdicts.select_related("created_by").prefetch_related("recordings", runs)
+        return cls(
+            weld,
+            evidence,
+            list(weld.recordings.exclude(withdrawn_at=None)),
+            list(verdicts.order_by("-pk")),
+            list(weld.events.select_related("created_by")),
+            timezone.now(),
+        )
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return findings_of(self.evidence)
+
+    @cached_property
+    def labels(self) -> dict[int, str]:
+        """Each indication's label by its id: its finding's number, and its own where they are several."""
+        return {
+            indication.pk: f"{number}.{rank}" if len(finding.indications) > 1 else str(number)
+            for number, finding in enumerate(self.findings, 1)
+            for rank, indication in enumerate(finding.indications, 1)
+        }
+
+    @property
+    def simulated(self) -> list[str]:
+        """What in this record is simulated, in sentences."""
+        recordings = self.evidence.recordings
+        models = {each.result.model for each in recordings if each.result and each.result.model}
+        found = [
+            f"The model {model} was trained on simulated scans."
+            for model in models
+            if model.simulated
+        ]
+        if names := ", ".join(each.name for each in recordings if each.simulated):
+            found.insert(0, f"Made by a simulator, not measured on a weld: {names}.")
+        if not found and any(each.simulated for each in self.evidence.indications):
+            found.append("A suggested type comes from a model trained on simulated scans.")
+        return found

@@ -1,0 +1,154 @@
+"""What was found and what people decided: findings, reviews, verdicts, and the whole history."""
+
+from collections.abc import Iterator
+
+from reportlab.platypus import Flowable
+
+from inspections.findings import Finding
+from inspections.models import AuditEvent, Indication, Kind, Review, Run, Verdict
+from inspections.reports import typesetting as ts
+from inspections.reports.contents import Contents
+from inspections.reports.typesetting import when, who
+from inspections.templatetags.seamline import quantity
+
+
+def findings(contents: Contents) -> Iterator[Flowable]:
+    yield from ts.heading("Findings", room_mm=55 if contents.findings else 20)
+    if not contents.findings:
+        searched = ", ".join(contents.evidence.searched).lower()
+        yield ts.text(
+            f"No indication in {searched}."
+            if searched
+            else "Nothing has been searched for indications."
+        )
+        return
+    yield ts.text(
+        "Indications that overlap along the seam are one finding. Depth is from the scanned "
+        "surface, and offset from the weld's centre line. ≈ marks an estimated position.",
+        ts.NOTE,
+    )
+    for number, finding in enumerate(contents.findings, 1):
+        extent = finding.extent_mm
+        about = "≈ " * any(each.estimated for each in finding.indications)
+        place = f"{about}{extent[0]:.1f}–{extent[1]:.1f} mm" if extent else "not placed on the seam"
+        yield from ts.heading(f"Finding {number}: {place}", ts.TOPIC, room_mm=40)
+        yield ts.text(_agreement(finding), ts.NOTE)
+        rows = [
+            [contents.labels[each.pk], _place(each), _seen(each), _reviews(each)]
+            for each in finding.indications
+        ]
+        yield ts.table(["No.", "Place", "Indication", "Review"], rows, [12, 36, 72])
+
+
+def _agreement(finding: Finding) -> str:
+    words = {
+        "Seen by": finding.agree,
+        "Nothing here in": finding.saw_nothing,
+        "No word from": finding.cannot_say,
+    }
+    return " ".join(f"{lead} {', '.join(each).lower()}." for lead, each in words.items() if each)
+
+
+def _place(indication: Indication) -> str:
+    figures = {
+        "Depth": (indication.depth_mm, "1 mm"),
+        "Offset": (indication.offset_mm, "1 mm"),
+        "Amplitude": (indication.amplitude_percent, "0 %"),
+    }
+    known = (f"{name} {quantity(*each)}" for name, each in figures.items() if each[0] is not None)
+    return "\n".join([indication.extent, *known])
+
+
+def _type(subject: Indication | Review) -> str:
+    code = f", ISO 6520-1 no. {subject.iso_code}" if subject.iso_code else ""
+    return subject.get_defect_display() + code
+
+
+def _seen(indication: Indication) -> list[Flowable]:
+    is_signal = indication.source in (Kind.SPECTRA, Kind.POWER)
+    name = _type(indication) or ("Process signal" if is_signal else "Not classified")
+    said = [indication.evidence]
+    if indication.cause:
+        said.append(f"Likely cause: {indication.cause}" if is_signal else indication.cause)
+    if indication.suggested_defect:
+        lead = "Suggested" if indication.source == Kind.SCAN else "Reported as"
+        sure = (
+            ""
+            if indication.confidence is None
+            else f", confidence {100 * indication.confidence:.0f} %"
+        )
+        said.append(f"{lead}: {indication.get_suggested_defect_display().lower()}{sure}.")
+    origin = [
+        indication.get_source_display(),
+        indication.recording and indication.recording.name,
+        f"run {indication.run_id}" if indication.run_id else f"marked by {indication.created_by}",
+        indication.simulated and "simulated",
+    ]
+    return [
+        ts.text(name, ts.STRONG),
+        *(ts.text(each) for each in said if each),
+        ts.text(" · ".join(map(str, filter(None, origin))), ts.LABEL),
+    ]
+
+
+def _reviews(indication: Indication) -> list[Flowable]:
+    """The latest first, which is the one that counts."""
+    blocks: list[Flowable] = []
+    for review in reversed(indication.reviews.all()):
+        action = review.get_action_display()
+        if review.defect:
+            action += f" as {review.get_defect_display().lower()}"
+        blocks.append(
+            ts.text(f"Earlier: {action.lower()}") if blocks else ts.text(action, ts.STRONG)
+        )
+        if review.reason:
+            blocks.append(ts.text(review.reason))
+        basis = review.get_basis_display().lower()
+        by = f"{who(review.created_by)}, {when(review.created_at)}, on {basis}"
+        blocks.append(ts.text(by, ts.LABEL))
+    return blocks or [ts.text("Unreviewed", ts.STRONG)]
+
+
+def verdicts(contents: Contents) -> Iterator[Flowable]:
+    if contents.verdicts:
+        yield from ts.heading("Verdicts, and what they rest on", room_mm=50)
+    for verdict in contents.verdicts:
+        stands = "stands" if verdict.pk == contents.weld.verdict_id else "no longer stands"
+        yield from ts.heading(f"{verdict} ({stands})", ts.TOPIC)
+        yield ts.facts(
+            [
+                ("Given by", f"{who(verdict.created_by)}, {when(verdict.created_at)}"),
+                ("Remark", verdict.remark),
+                ("Concession", verdict.concession),
+                ("Set aside", "\n".join(verdict.waived)),
+                ("Rests on", "\n".join(_basis(verdict)) or "No recording."),
+            ]
+        )
+
+
+def _basis(verdict: Verdict) -> Iterator[str]:
+    for recording in verdict.recordings.all():
+        runs = [_run(run) for run in verdict.runs.all() if run.recording_id == recording.pk]
+        analyses = "; ".join(runs) or "no finished analysis"
+        yield f"{recording.get_kind_display()} {recording.name}: {analyses}"
+
+
+def _run(run: Run) -> str:
+    return f"run {run.pk}, Seamline {run.version}" + (f", model {run.model}" if run.model else "")
+
+
+def history(contents: Contents) -> Iterator[Flowable]:
+    if contents.events:
+        rows = [
+            [when(each.created_at), who(each.created_by), _event(each)] for each in contents.events
+        ]
+        yield from ts.heading("History")
+        yield ts.table(["When", "Who", "What"], rows, [38, 30])
+
+
+def _event(event: AuditEvent) -> list[Flowable]:
+    changes = "; ".join(
+        f"{name}: {'' if old in (None, '') else f'{old} → '}{'–' if new in (None, '') else new}"
+        for name, (old, new) in event.changes.items()
+    )
+    return [ts.text(event.summary), *([ts.text(changes, ts.LABEL)] if changes else [])]

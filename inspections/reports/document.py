@@ -1,0 +1,111 @@
+"""A weld's report as a PDF: its sections in order, on pages that each say what they belong to."""
+
+import io
+from functools import partial
+from importlib import metadata
+from threading import Lock
+from typing import Any
+
+from reportlab.lib.pagesizes import A4
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.lib.units import mm
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageTemplate, Paragraph
+
+from inspections.reports import decisions, front, methods, pictures
+from inspections.reports import typesetting as ts
+from inspections.reports.contents import Contents
+from inspections.reports.lettering import BOLD, REGULAR
+
+SECTIONS = (
+    front.opening,
+    front.identity,
+    front.inspections,
+    pictures.plots,
+    decisions.findings,
+    pictures.stills,
+    decisions.verdicts,
+    methods.recordings,
+    decisions.history,
+)
+CLOSING = (
+    "Analyses suggest and inspectors decide: a plasma or power signal is a reason to inspect, "
+    "never a verdict. Original files are kept byte for byte under the checksums given. "
+    "Chinese, Japanese and Korean letters need a PDF reader that has their fonts."
+)
+LEFT, RIGHT = (A4[0] - ts.WIDTH) / 2, (A4[0] + ts.WIDTH) / 2
+HEAD, FOOT = A4[1] - 13 * mm, 11 * mm
+MARGIN_TEXT = ParagraphStyle("margin", ts.LABEL, fontSize=7, leading=8)
+
+_typesetter = Lock()  # reportlab's fonts are shared, and embedding one moves its read position.
+
+
+def report_of(weld_id: int) -> bytes:
+    contents = Contents.of(weld_id)
+    story = [block for section in SECTIONS for block in section(contents)]
+    pdf = io.BytesIO()
+    body = Frame(LEFT, FOOT + 9 * mm, ts.WIDTH, HEAD - FOOT - 15 * mm, 0, 0, 0, 0)
+    document = _Document(
+        pdf,
+        pagesize=A4,
+        pageTemplates=PageTemplate(frames=body, onPage=partial(_margins, contents)),
+        title=f"Inspection report for weld {contents.weld}",
+        author="",
+        subject=_path(contents),
+        creator="Seamline",
+        lang="en-GB",
+        initialFontName=REGULAR,
+    )
+    with _typesetter:
+        document.build([*story, ts.text(CLOSING, ts.NOTE)], canvasmaker=_CountingCanvas)
+    return pdf.getvalue()
+
+
+class _Document(BaseDocTemplate):
+    def afterFlowable(self, flowable: Flowable) -> None:
+        """Make each section a bookmark."""
+        if isinstance(flowable, Paragraph) and flowable.style is ts.SECTION:
+            key = str(id(flowable))
+            self.canv.bookmarkPage(key)
+            self.canv.addOutlineEntry(flowable.getPlainText(), key)
+
+
+class _CountingCanvas(Canvas):
+    """Each page shows the form `count`, which is drawn last, once the pages are counted."""
+
+    def save(self) -> None:
+        count = self.getPageNumber() - 1
+        self.beginForm("count")
+        self.setFont(REGULAR, 7)
+        self.setFillColor(ts.MUTED)
+        self.drawString(RIGHT - 8 * mm, FOOT, f" of {count}")
+        self.endForm()
+        super().save()
+
+
+def _path(contents: Contents) -> str:
+    weld = contents.weld
+    codes = (weld.project.code, weld.specimen.code, weld.code)
+    return " / ".join(code if len(code) <= 32 else f"{code[:18]}…{code[-12:]}" for code in codes)
+
+
+def _margins(contents: Contents, canvas: Canvas, document: Any) -> None:
+    canvas.saveState()
+    title = ts.text(f"Weld inspection report · {_path(contents)}", MARGIN_TEXT)
+    title.wrapOn(canvas, ts.WIDTH - 40 * mm, HEAD)
+    title.drawOn(canvas, LEFT, HEAD - 1)
+    marks = {"DRAFT": contents.weld.verdict is None, "SIMULATED": contents.simulated}
+    canvas.setFont(BOLD, 8)
+    canvas.setFillColor(ts.TONES["bad"][0])
+    canvas.drawRightString(RIGHT, HEAD, " · ".join(mark for mark in marks if marks[mark]))
+
+    canvas.setFont(REGULAR, 7)
+    canvas.setFillColor(ts.MUTED)
+    made = f"Seamline {metadata.version('seamline')}, {ts.when(contents.read_at)}"
+    canvas.drawString(LEFT, FOOT, f"The record at revision {contents.weld.revision}. {made}")
+    canvas.drawRightString(RIGHT - 8 * mm, FOOT, f"Page {document.page}")
+    canvas.doForm("count")
+    canvas.setStrokeColor(ts.RULE)
+    canvas.setLineWidth(0.4)
+    canvas.lines([(LEFT, y, RIGHT, y) for y in (HEAD - 2 * mm, FOOT + 4 * mm)])
+    canvas.restoreState()

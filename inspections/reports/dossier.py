@@ -1,0 +1,92 @@
+"""A dossier: the reports, tables and original files of a specimen or a project, as one zip."""
+
+from collections.abc import Iterator
+from importlib import metadata
+
+from django.core.files.storage import storages
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from inspections.exports import formats
+from inspections.exports.indications import Indications
+from inspections.exports.profiles import Profiles
+from inspections.exports.table import Row, spell
+from inspections.exports.welds import Welds
+from inspections.models import StoredFile, Upload, Weld
+from inspections.reports.archive import Member, zip_chunks
+from inspections.reports.document import report_of
+from inspections.reports.names import Folder
+
+CHUNK_BYTES = 1 << 20
+CONTENTS = ["path", "project", "specimen", "weld", "original_name", "size_bytes", "note"]
+README = """\
+Inspection dossier for {subject}
+Written by Seamline {version} at {time}
+
+welds/SPECIMEN/WELD/report.pdf   The weld's report. Without a standing verdict it is a draft.
+welds/SPECIMEN/WELD/originals/   What the instruments wrote, byte for byte. Withdrawn files are
+                                 named in the report, but are not here.
+tables/                          Welds, indications and profiles. Times are in UTC.
+contents.csv                     Each file's weld and original name. Names here are plain ASCII.
+SHA256SUMS                       Checksums. Those of originals are from the day they arrived.
+
+To check every file, run this in the folder that holds SHA256SUMS:
+
+    sha256sum -c SHA256SUMS
+"""
+
+
+def dossier_chunks(subject: str, welds: QuerySet[Weld]) -> Iterator[bytes]:
+    return zip_chunks(_members(subject, welds))
+
+
+def _members(subject: str, welds: QuerySet[Weld]) -> Iterator[Member]:
+    version, time = metadata.version("seamline"), formats.iso_time(timezone.now())
+    yield Member(
+        "README.txt", [README.format(subject=subject, version=version, time=time).encode()]
+    )
+
+    contents: list[Row] = []
+    top = Folder("welds")
+    specimens: dict[int, Folder] = {}
+    for weld in welds.select_related("project", "specimen").order_by("specimen_id", "pk"):
+        if weld.specimen_id not in specimens:
+            specimens[weld.specimen_id] = Folder(top.place(weld.specimen.code))
+        yield from _weld_members(weld, specimens[weld.specimen_id].place(weld.code), contents)
+
+    for table in (Welds, Indications, Profiles):
+        yield Member(f"tables/{table.name}.csv", formats.csv_chunks(table(welds)))
+    rows = (spell(row, formats.CSV_SPELLING) for row in contents)
+    yield Member("contents.csv", formats.csv_of(CONTENTS, rows))
+
+
+def _weld_members(weld: Weld, path: str, contents: list[Row]) -> Iterator[Member]:
+    """The weld's report and originals. Each is noted in `contents`."""
+    codes = weld.project.code, weld.specimen.code, weld.code
+    report = report_of(weld.pk)
+    contents.append([f"{path}/report.pdf", *codes, "", len(report), ""])
+    yield Member(f"{path}/report.pdf", [report])
+
+    originals = Folder(f"{path}/originals")
+    for upload in _originals(weld):
+        place = originals.place(upload.name)
+        simulated = upload.simulated or any(each.simulated for each in upload.recordings.all())
+        contents.append(
+            [place, *codes, upload.name, upload.file.size_bytes, "simulated" * simulated]
+        )
+        yield Member(place, _read(upload.file), upload.file_id)
+
+
+def _originals(weld: Weld) -> QuerySet[Upload]:
+    """A table of results serves many welds, and so is the upload of only one, or of none."""
+    shared = Upload.objects.filter(recordings__weld=weld, recordings__withdrawn_at=None)
+    own = Upload.objects.filter(weld=weld, withdrawn_at=None)
+    uploads = Upload.objects.filter(
+        pk__in=shared.values("pk").union(own.values("pk")), project=weld.project
+    )
+    return uploads.select_related("file").prefetch_related("recordings").order_by("pk")
+
+
+def _read(stored: StoredFile) -> Iterator[bytes]:
+    with storages["default"].open(stored.name) as file:
+        yield from file.chunks(CHUNK_BYTES)

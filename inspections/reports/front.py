@@ -1,0 +1,139 @@
+"""What an auditor looks for first: which weld, the verdict, and what was inspected."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from reportlab.platypus import Flowable
+
+from inspections.evidence import Evidence
+from inspections.models import Decision, Kind, Limits, Recording, Verdict, Weld, WeldStatus
+from inspections.processes import PROCESSES
+from inspections.reports import typesetting as ts
+from inspections.reports.contents import Contents
+from inspections.reports.typesetting import amount, when, who
+
+TONES: dict[str, str] = {WeldStatus.ACCEPTED: "good", WeldStatus.CONCESSION: "attention"}
+
+
+def opening(contents: Contents) -> Iterator[Flowable]:
+    weld = contents.weld
+    yield ts.text(f"Weld {weld.code}", ts.TITLE)
+    yield ts.text(f"Specimen {weld.specimen} · Project {weld.project}", ts.LABEL)
+    yield _verdict_box(contents, weld.verdict) if weld.verdict else _draft_box(contents)
+    if simulated := contents.simulated:
+        yield ts.box("simulated", "Simulated data", simulated)
+
+
+def _verdict_box(contents: Contents, verdict: Verdict) -> Flowable:
+    weld = contents.weld
+    lines = [
+        f"Judged to {verdict.standard}, level {verdict.level}, "
+        f"by {who(verdict.created_by)} on {when(verdict.created_at)}.",
+        verdict.remark and f"Remark: {verdict.remark}",
+        verdict.concession and f"Concession: {verdict.concession}",
+        *(f"Set aside by the concession: {each}" for each in verdict.waived),
+    ]
+    if verdict.decision == Decision.REPAIR:
+        lines.append(f"The repair is weld {_with_status(weld.repair)}. It has its own report.")
+    lines += [f"Note: {each}" for each in contents.evidence.cautions()]
+    tone = "attention" if weld.status == WeldStatus.REPAIRED else TONES.get(weld.status, "bad")
+    return ts.box(tone, f"Verdict: {weld.get_status_display().lower()}", lines)
+
+
+def _draft_box(contents: Contents) -> Flowable:
+    lines = [f"Status: {contents.weld.get_status_display().lower()}. This report releases nothing."]
+    if contents.verdicts:
+        last = contents.verdicts[0]
+        lines.append(f"“{last}” of {when(last.created_at)} predates a change to the evidence.")
+    lines += [*contents.evidence.obstacles(), *contents.evidence.cautions()]
+    return ts.box("attention", "Draft: no verdict stands", lines)
+
+
+def _with_status(weld: Weld | None) -> str:
+    return f"{weld} ({weld.get_status_display().lower()})" if weld else ""
+
+
+def identity(contents: Contents) -> Iterator[Flowable]:
+    weld, limits = contents.weld, contents.weld.limits()
+    process = PROCESSES.get(str(limits["process"]))
+    heat_input, current, voltage = (
+        _range(limits[low], limits[high], unit)
+        for (low, high), unit in zip(Limits.RANGES, ("kJ/mm", "A", "V"), strict=True)
+    )
+    welder, procedure = weld.welder, weld.procedure
+    yield from ts.heading("Identity")
+    yield ts.facts_side_by_side(
+        [
+            ("Project", _described(weld.project.code, weld.project.name)),
+            ("Specimen", weld.specimen.code),
+            ("Material", weld.specimen.material),
+            ("Thickness", amount(weld.specimen.thickness_mm, "mm")),
+            ("Length", amount(weld.length_mm, "mm")),
+            ("Repair of", weld.repair_of.code if weld.repair_of else ""),
+            ("Repaired by", _with_status(getattr(weld, "repair", None))),
+        ],
+        [
+            ("Process, ISO 4063", str(process or "")),
+            ("Procedure", _described(procedure.code, procedure.description) if procedure else ""),
+            ("Welder", _described(welder.stamp, welder.name) if welder else ""),
+            ("Welded on", str(weld.welded_on or "")),
+            ("Heat input limits", heat_input),
+            ("Current limits", current),
+            ("Voltage limits", voltage),
+        ],
+    )
+    if weld.remark:
+        yield ts.facts([("Remark", weld.remark)])
+
+
+def _described(code: str, description: str) -> str:
+    return f"{code} ({description})" if description else code
+
+
+def _range(low: object, high: object, unit: str) -> str:
+    if low and high:
+        return f"{low:g} to {high:g} {unit}"
+    return f"at least {low:g} {unit}" if low else f"at most {high:g} {unit}" if high else ""
+
+
+def inspections(contents: Contents) -> Iterator[Flowable]:
+    evidence = contents.evidence
+    rows = []
+    for kind in Kind:
+        recordings = [each for each in evidence.recordings if each.kind == kind]
+        rows.append(
+            [
+                kind.label,
+                "Yes" if kind in evidence.required else "No",
+                "\n".join(each.name for each in recordings) or "–",
+                _result(evidence, kind, recordings),
+            ]
+        )
+    if marked := _tally(evidence, "inspector"):
+        rows.append(["Inspector's marks", "–", "–", marked])
+    yield from ts.heading("Inspections")
+    yield ts.table(["Method", "Required", "Recordings", "Result"], rows, [30, 18, 52])
+
+
+def _result(evidence: Evidence, kind: Kind, recordings: list[Recording]) -> str:
+    """What a method found. Only a search that was carried through may say "no indication"."""
+    if not recordings:
+        return "Missing." if kind in evidence.required else "Not carried out."
+    runs = [each.result for each in recordings if each.result]
+    sentences = [f"It {shortfall}."] if (shortfall := evidence.shortfall(kind)) else []
+    if tally := _tally(evidence, kind):
+        sentences.append(tally)
+    elif not shortfall:
+        sentences.append("No indication marked." if runs[0].axis == "px" else "No indication.")
+    if any(run.gaps for run in runs):
+        sentences.append("Some stretches were not inspected.")
+    if kind == Kind.POWER and (heat_input := evidence.weld.heat_input_kj_mm):
+        estimated = any(run.summary.get("speed_estimated") for run in runs)
+        sentences.append(f"Heat input {heat_input:.3g} kJ/mm{', estimated' * estimated}.")
+    return " ".join(sentences)
+
+
+def _tally(evidence: Evidence, source: str) -> str:
+    states = Counter(each.state for each in evidence.indications if each.source == source)
+    counts = ", ".join(f"{count} {state}" for state, count in sorted(states.items()))
+    return counts and f"Indications: {counts}."

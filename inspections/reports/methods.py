@@ -1,0 +1,124 @@
+"""Where each result comes from: the original, its alignment, the method, settings and version."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from reportlab.platypus import Flowable
+
+from inspections.alignment import align
+from inspections.models import JobStatus, Recording, Run
+from inspections.reports import typesetting as ts
+from inspections.reports.contents import Contents
+from inspections.reports.typesetting import Fact, amount, when, who
+
+LISTED = 20  # A series of single spectra may have thousands of originals, or a scan of gaps.
+
+
+def recordings(contents: Contents) -> Iterator[Flowable]:
+    evidence = contents.evidence
+    if evidence.recordings or evidence.unread or contents.withdrawn:
+        yield from ts.heading("Recordings, methods and settings", room_mm=55)
+    for recording in evidence.recordings:
+        yield from ts.heading(f"{recording.get_kind_display()}: {recording}", ts.TOPIC, room_mm=40)
+        yield ts.facts([*_source(recording), *_analysis(recording)])
+
+    left_out = [
+        *(
+            [each.name, f"Not read: {each.error or each.get_status_display()}"]
+            for each in evidence.unread
+        ),
+        *(
+            [each.name, f"Withdrawn on {when(each.withdrawn_at)}: {each.withdrawn_reason}"]
+            for each in contents.withdrawn
+            if each.withdrawn_at
+        ),
+    ]
+    if left_out:
+        yield from ts.heading("Files that are no part of the evidence", ts.TOPIC)
+        yield ts.table(["File", "Why"], left_out, [60])
+
+
+def _source(recording: Recording) -> Iterator[Fact]:
+    uploads = list(recording.uploads.all())
+    for upload in uploads[:LISTED]:
+        size = f"{upload.name}, {upload.file.size_bytes:,} bytes, SHA-256"
+        yield "Original", [ts.text(size), ts.text(upload.file_id, ts.CHECKSUM)]
+    if len(uploads) > LISTED:
+        yield "Originals", f"{len(uploads) - LISTED:,} more. The dossier lists every checksum."
+    yield "Format", recording.file_format + " (simulated)" * recording.simulated
+    yield "Instrument", recording.instrument
+    yield "Recorded", when(recording.recorded_at) if recording.recorded_at else ""
+    yield "Added", f"{who(recording.created_by)}, {when(recording.created_at)}"
+    yield "From the file", "\n".join(filter(None, [_spelt(recording.details), *recording.notes]))
+    corrections = {"dark spectrum": recording.dark_id, "instrument response": recording.response_id}
+    yield "Corrected for", ", ".join(name for name, stored in corrections.items() if stored)
+
+
+def _analysis(recording: Recording) -> Iterator[Fact]:
+    latest, run = recording.latest_run, recording.result
+    if latest and latest.status != JobStatus.DONE:
+        state = f"{latest}: {latest.get_status_display().lower()}. {latest.error}"
+        yield "Latest analysis", [ts.text(state, ts.STRONG)]
+    if run is None:
+        return
+    yield "Alignment", _listed([_pass(recording, run, index) for index in range(len(run.passes))])
+    finished = f", {when(run.finished_at)}" if run.finished_at else ""
+    yield "Analysis", f"{run}, Seamline {run.version}{finished}"
+    if model := run.model:
+        name = f"{model}{', trained on simulated scans' * model.simulated}, SHA-256"
+        yield "Model", [ts.text(name), ts.text(model.file_id, ts.CHECKSUM)]
+    yield "Inconclusive", run.inconclusive
+    yield "Not inspected", _listed([_gap(recording, run, gap) for gap in run.gaps])
+    yield "Method", "\n".join(run.notes)
+    yield (
+        "Results",
+        _spelt({key: run.summary[key] for key in run.summary if key != "indications"}, 4),
+    )
+    yield "Settings", _spelt(run.settings)
+
+
+def _pass(recording: Recording, run: Run, index: int) -> str:
+    start, end = run.passes[index]["start"], run.passes[index]["end"]
+    own = f"{start:.1f} to {end:.1f} {run.axis} of the recording"
+    if not (alignment := align(recording, run, index)):
+        return f"{own} have no place on the seam: neither a speed or scale nor a length is known."
+    said = f"{own} lie at {alignment.to_mm(start):.1f} to {alignment.to_mm(end):.1f} mm"
+    if alignment.estimated:
+        return f"{said}. Estimated, by stretching it over the weld's length."
+    return (
+        f"{said}."
+        if run.axis == "mm"
+        else f"{said}, at {abs(alignment.mm_per_unit):.4g} mm/{run.axis}."
+    )
+
+
+def _gap(recording: Recording, run: Run, gap: dict[str, Any]) -> str:
+    alignment = align(recording, run, gap["pass_index"])
+    start, end = (
+        alignment.extent_mm(gap["start"], gap["end"]) if alignment else (gap["start"], gap["end"])
+    )
+    return f"{start:.1f}–{end:.1f} {'mm' if alignment else run.axis}: {gap['reason']}"
+
+
+def _listed(lines: list[str]) -> str:
+    more = [f"{len(lines) - LISTED:,} more are not listed."] if len(lines) > LISTED else []
+    return "\n".join([*lines[:LISTED], *more])
+
+
+def _spelt(value: Any, digits: int = 10) -> str:
+    """JSON in plain words, under the names that REST and `seamline analyse` use."""
+    if isinstance(value, dict):
+        given = ((name, _nested(each, digits)) for name, each in value.items())
+        return "; ".join(f"{name}: {each}" for name, each in given if each)
+    if isinstance(value, list):
+        return ", ".join(_nested(each, digits) for each in value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return amount(float(f"{value:.{digits}g}"))
+    return "" if value is None else str(value)
+
+
+def _nested(value: Any, digits: int) -> str:
+    spelt = _spelt(value, digits)
+    return f"({spelt})" if spelt and isinstance(value, dict | list) else spelt

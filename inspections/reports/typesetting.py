@@ -1,0 +1,119 @@
+"""The few kinds of block that a report is made of. Each takes plain text."""
+
+import io
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+from django.utils import timezone
+from reportlab.lib.colors import HexColor
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.lib.units import mm
+from reportlab.platypus import CondPageBreak, Flowable, Image, LongTable, Paragraph
+
+from inspections.reports.lettering import BOLD, MONO, REGULAR, markup
+
+WIDTH = 180 * mm
+INK, MUTED, RULE, WASH = map(HexColor, ("#1b2630", "#56646f", "#c5ced5", "#f3f5f7"))
+TONES = {  # Ink and wash, as on the pages.
+    "good": (HexColor("#1c6b3f"), HexColor("#e2f3e8")),
+    "attention": (HexColor("#855200"), HexColor("#fdf1d8")),
+    "bad": (HexColor("#a8261e"), HexColor("#fce9e7")),
+    "simulated": (HexColor("#5d3f9b"), HexColor("#efeafa")),
+}
+
+BODY = ParagraphStyle("body", fontName=REGULAR, fontSize=8, leading=11, textColor=INK)
+STRONG = ParagraphStyle("strong", BODY, fontName=BOLD)
+LABEL = ParagraphStyle("label", BODY, textColor=MUTED)
+NOTE = ParagraphStyle("note", LABEL, fontSize=7, leading=9.5, spaceBefore=3, spaceAfter=4)
+CHECKSUM = ParagraphStyle("checksum", BODY, fontName=MONO, fontSize=7, leading=10)
+TITLE = ParagraphStyle("title", STRONG, fontSize=18, leading=23, spaceAfter=2)
+SECTION = ParagraphStyle("section", STRONG, fontSize=11.5, leading=15, spaceBefore=14, spaceAfter=4)
+TOPIC = ParagraphStyle("topic", STRONG, fontSize=8.5, leading=12, spaceBefore=9, spaceAfter=2)
+
+Cell = str | Flowable | list[Flowable]
+Fact = tuple[str, Cell | None]
+
+
+def text(words: object, style: ParagraphStyle = BODY) -> Paragraph:
+    return Paragraph(markup(str(words)), style)
+
+
+def heading(words: str, style: ParagraphStyle = SECTION, *, room_mm: float = 32) -> list[Flowable]:
+    """It starts a new page unless there is this much room for it and what follows."""
+    return [CondPageBreak(room_mm * mm), text(words, style)]
+
+
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[Cell]], widths_mm: Sequence[float]
+) -> Flowable:
+    """The last column takes the width that the others leave."""
+    head = [text(name, LABEL) for name in header]
+    return _grid([head, *rows], widths_mm, ("BACKGROUND", (0, 0), (-1, 0), WASH), repeatRows=1)
+
+
+def facts(pairs: Iterable[Fact]) -> Flowable:
+    """Labels and their values. What is empty is left out."""
+    return _grid([(text(label, LABEL), value) for label, value in pairs if value], [30])
+
+
+def facts_side_by_side(left: Sequence[Fact], right: Sequence[Fact]) -> Flowable:
+    """Two lists of one length. What is empty shows as a dash."""
+    rows = [
+        [cell for label, value in pair for cell in (text(label, LABEL), value or "–")]
+        for pair in zip(left, right, strict=True)
+    ]
+    return _grid(rows, [30, 60, 30])
+
+
+def box(tone: str, title: str, lines: Iterable[str]) -> Flowable:
+    ink, wash = TONES[tone]
+    style = ParagraphStyle("box", STRONG, fontSize=11, leading=15, textColor=ink, spaceAfter=2)
+    return LongTable(
+        [[[text(title, style), *map(text, filter(None, lines))]]],
+        [WIDTH],
+        style=[
+            ("BACKGROUND", (0, 0), (-1, -1), wash),
+            ("LINEBEFORE", (0, 0), (0, -1), 3, ink),
+            *((f"{side}PADDING", (0, 0), (-1, -1), 7) for side in ("TOP", "BOTTOM")),
+            *((f"{side}PADDING", (0, 0), (-1, -1), 10) for side in ("LEFT", "RIGHT")),
+        ],
+        spaceBefore=8,
+        splitInRow=1,
+    )
+
+
+def picture(png: bytes, *, tallest_mm: float) -> Flowable:
+    return Image(io.BytesIO(png), WIDTH, tallest_mm * mm, kind="proportional")
+
+
+def _grid(
+    rows: list[Sequence[Cell]], widths_mm: Sequence[float], *styles: Any, **options: Any
+) -> Flowable:
+    return LongTable(
+        [[text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows],
+        [*(width * mm for width in widths_mm), WIDTH - sum(widths_mm) * mm],
+        style=[
+            ("VALIGN", (0, 0), (-1, -1), "TOP"),
+            ("LINEBELOW", (0, 0), (-1, -1), 0.3, RULE),
+            *((f"{side}PADDING", (0, 0), (-1, -1), 2.5) for side in ("TOP", "BOTTOM", "LEFT")),
+            *styles,
+        ],
+        splitInRow=40,  # A long remark may be taller than a page.
+        **options,
+    )
+
+
+def when(moment: datetime) -> str:
+    return f"{timezone.localtime(moment):%Y-%m-%d %H:%M %Z}"
+
+
+def who(user: Any) -> str:
+    if user is None:
+        return "Seamline"
+    return f"{name} ({user})" if (name := user.get_full_name()) else str(user)
+
+
+def amount(value: float | None, unit: str = "") -> str:
+    """A figure that someone entered, as entered, or "" where there is none."""
+    return "" if value is None else f"{value:.10g}\N{NO-BREAK SPACE}{unit}".strip()

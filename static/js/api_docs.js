@@ -1,0 +1,16 @@
+// Swagger UI, started from a file because the content security policy allows no inline script.
+
+const domNode = document.querySelector("[data-schema]");
+const csrfToken = document.querySelector("meta[name=csrf-token]").content;
+
+SwaggerUIBundle({
+  domNode,
+  url: domNode.dataset.schema,
+  validatorUrl: null, // It would send the schema's address to another host.
+  defaultModelsExpandDepth: -1,
+  syntaxHighlight: false,
+  requestInterceptor(request) {
+    if (request.method && request.method !== "GET") request.headers["X-CSRFToken"] = csrfToken;
+    return request;
+  },
+});
