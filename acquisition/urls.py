@@ -1,4 +1,26 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from acquisition.pages import dropping, inbox, live, recordings, uploads
 
 app_name = "acquisition"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("welds/<int:pk>/uploads/", uploads.weld_uploads, name="weld_uploads"),
+    path("welds/<int:pk>/uploads/list/", uploads.listing, name="upload_list"),
+    path("welds/<int:pk>/uploads/drop/", dropping.drop_on_weld, name="drop_on_weld"),
+    path("welds/<int:pk>/live/", live.panel, name="live"),
+    path("welds/<int:pk>/live/latest/", live.latest, name="live_latest"),
+    path("uploads/<int:pk>/", uploads.question, name="question"),
+    path("uploads/<int:pk>/original/", uploads.original, name="original"),
+    path("uploads/<int:pk>/again/", uploads.try_again, name="try_again"),
+    path("uploads/<int:pk>/apart/", uploads.keep_apart, name="keep_apart"),
+    path("uploads/<int:pk>/aside/", uploads.set_aside, name="set_aside"),
+    path("recordings/<int:pk>/files/", recordings.actions, name="recording_actions"),
+    path("recordings/<int:pk>/move/", recordings.move, name="move"),
+    path("recordings/<int:pk>/withdraw/", recordings.withdraw, name="withdraw"),
+    path("recordings/<int:pk>/correct/", recordings.correct, name="correct"),
+    path("recordings/<int:pk>/simulated/", recordings.mark_simulated, name="mark_simulated"),
+    path("inbox/", inbox.page, name="inbox"),
+    path("inbox/list/", inbox.listing, name="inbox_list"),
+    path("inbox/<int:pk>/drop/", dropping.drop_in_inbox, name="drop_in_inbox"),
+    path("inbox/mappings/<int:pk>/forget/", inbox.forget_mapping, name="forget_mapping"),
+]

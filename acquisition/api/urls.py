@@ -1,4 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
+from rest_framework.routers import SimpleRouter
+
+from acquisition.api import live, uploads
+
+router = SimpleRouter(use_regex_path=False)
+router.register("uploads", uploads.Uploads, basename="uploads")
 
 app_name = "intake_api"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [path("live/", live.Live.as_view(), name="live"), *router.urls]

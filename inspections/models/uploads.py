@@ -1,15 +1,24 @@
 """Files as they arrived."""
 
 from django.db import models
+from django.db.models import Q
 
 from .access import Project
-from .base import Job
+from .base import Job, positive_field
 from .files import StoredFile
 from .register import Weld
 
 
 class Upload(Job):
-    """An original file, kept byte for byte, and the job of reading it."""
+    """An original file, kept byte for byte, and the job of reading it.
+
+    Without a weld it waits in the inbox. Without a project only superusers see it there.
+    """
+
+    class Purpose(models.TextChoices):
+        MEASUREMENT = "measurement", "Measurement"
+        DARK = "dark", "Dark spectrum"
+        RESPONSE = "response", "Instrument response"
 
     task = "acquisition.read_upload"
 
@@ -17,8 +26,48 @@ class Upload(Job):
     weld = models.ForeignKey(Weld, models.PROTECT, null=True, related_name="uploads")
     file = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
     name = models.CharField(max_length=255)
+    source = models.TextField(blank=True, help_text="Its path, if it came from a watch folder.")
+
+    purpose = models.CharField(max_length=12, choices=Purpose, default=Purpose.MEASUREMENT)
+    corrects = models.ForeignKey(
+        "Recording",
+        models.PROTECT,
+        null=True,
+        related_name="corrections",
+        help_text="The spectra that a dark or response spectrum is for.",
+    )
+
+    # What its sender said of it.
     options = models.JSONField(default=dict, blank=True, help_text="What a person told the reader.")
+    mapping = models.ForeignKey("ColumnMapping", models.SET_NULL, null=True, related_name="uploads")
+    weld_names = models.JSONField(
+        default=dict, blank=True, help_text="The weld's id for each name in a table that fits none."
+    )
+    speed_mm_s = positive_field("travel speed (mm/s)")
+    start_mm = models.FloatField("start (mm)", null=True, blank=True)
+    simulated = models.BooleanField(default=False)
+
+    batch = models.UUIDField(
+        null=True, db_index=True, help_text="Shared by files that arrived together."
+    )
+    part_of = models.ForeignKey(
+        "self",
+        models.PROTECT,
+        null=True,
+        related_name="parts",
+        help_text="The upload that reads this single spectrum as one frame of a series.",
+    )
+
     withdrawn_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(
+                fields=["weld", "file"],
+                condition=Q(withdrawn_at=None, corrects=None),
+                name="same_bytes_once_a_weld",
+            ),
+        )
 
     def __str__(self) -> str:
         return self.name
@@ -26,3 +75,8 @@ class Upload(Job):
     @property
     def affected_weld_id(self) -> int | None:
         return self.weld_id
+
+    @property
+    def problem_alone(self) -> str:
+        """The error, for a place that shows the file's name already."""
+        return self.error.removeprefix(f"{self.name}: ")

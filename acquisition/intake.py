@@ -1,0 +1,206 @@
+"""The one door: every route keeps a file and queues its reading through here."""
+
+import errno
+import shutil
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from django.conf import settings
+from django.core.files import File
+from django.db import transaction
+from django.template.defaultfilters import filesizeformat
+
+from inspections import audit, files, jobs, status
+from inspections.access import Person
+from inspections.models import JobStatus, Project, Recording, StoredFile, Upload, Weld
+
+MAX_FILE_BYTES = 16 * 2**30
+RESERVE_BYTES = 64 * 2**20  # Left free on the disk, so that the database can still write.
+
+
+class Refused(Exception):
+    """The file was not taken. The message says why, to its sender."""
+
+
+class TooLarge(Refused):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"{name} is larger than the limit of {filesizeformat(MAX_FILE_BYTES)}. "
+            "Split the recording, and send its parts."
+        )
+
+
+class DiskFull(Refused):
+    def __init__(self) -> None:
+        super().__init__(
+            "The server's disk is full, so nothing was stored. Keep the file, ask the "
+            "administrator to make room, and send it again."
+        )
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A file that is safely stored, though no upload names it yet."""
+
+    file: StoredFile
+    name: str
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class Receipt:
+    upload: Upload
+    notice: str = ""  # For the sender of bytes that were here already.
+
+    @property
+    def duplicate(self) -> bool:
+        return bool(self.notice)
+
+
+def receive(
+    file: "IO[bytes] | File[Any]",
+    name: str,
+    *,
+    weld: Weld | None,
+    user: Person | None,
+    **facts: Any,
+) -> Receipt:
+    """Keep an open file and queue its reading. `facts` are the options of `admit`.
+
+    The caller has checked the user's role. Raises Refused.
+    """
+    return admit([store(file, name)], weld=weld, user=user, **facts)[0]
+
+
+def store(file: "IO[bytes] | File[Any]", name: str) -> Arrival:
+    """Put an open file into storage. One that a request has spooled is moved, not copied."""
+    with refusing_when_full():
+        if hasattr(file, "temporary_file_path"):
+            stored = files.keep(Path(file.temporary_file_path()))
+        else:
+            check_room(file.seek(0, 2), name)
+            file.seek(0)
+            stored = files.keep_copy(file)
+    return Arrival(stored, printable(name)[-255:] or "unnamed")
+
+
+@transaction.atomic
+def admit(
+    arrivals: Sequence[Arrival],
+    *,
+    weld: Weld | None,
+    user: Person | None,
+    project: Project | None = None,
+    speed_mm_s: float | None = None,
+    rate_hz: float | None = None,
+    start_mm: float | None = None,
+    simulated: bool = False,
+    corrects: Recording | None = None,
+    purpose: str = Upload.Purpose.MEASUREMENT,
+) -> list[Receipt]:
+    """Queue files that arrived together. Without a weld they go to the inbox of `project`."""
+    if weld:
+        status.lock(weld.pk)  # Two senders of the same bytes take turns here.
+    batch = uuid.uuid4() if len(arrivals) > 1 else None
+    receipts = []
+    for arrival in arrivals:
+        upload = Upload(
+            **vars(arrival),
+            project=weld.project if weld else project,
+            weld=weld,
+            created_by=user,
+            options={"rate_hz": rate_hz} if rate_hz else {},
+            speed_mm_s=speed_mm_s,
+            start_mm=start_mm,
+            simulated=simulated,
+            batch=batch,
+            corrects=corrects,
+            purpose=purpose,
+        )
+        if earlier := twin_of(upload):
+            receipts.append(_repeat(earlier, upload))
+        else:
+            upload.save()
+            jobs.submit(upload)
+            receipts.append(Receipt(upload))
+    if new := [receipt.upload for receipt in receipts if not receipt.duplicate]:
+        audit.record(user, new[0], f"Uploaded {listed([each.name for each in new])}")
+        if weld:
+            status.reopen(weld.pk)
+    return receipts
+
+
+def twin_of(upload: Upload) -> Upload | None:
+    """The upload that has already brought the same bytes to the same place."""
+    if upload.corrects_id:
+        return None
+    twins = Upload.objects.filter(
+        project=upload.project, weld=upload.weld, file=upload.file, withdrawn_at=None, corrects=None
+    )
+    # In the inbox only its name tells which weld a file is for.
+    return (twins if upload.weld else twins.filter(name=upload.name)).exclude(pk=upload.pk).first()
+
+
+def _repeat(earlier: Upload, again: Upload) -> Receipt:
+    """Sending a stopped file again is how a script answers it, or retries it."""
+    notice = f"{again.name} is here already"
+    if again.name != earlier.name:
+        notice += f", as {earlier.name}"
+    given = {
+        name: value
+        for name, value in (("speed_mm_s", again.speed_mm_s), ("start_mm", again.start_mm))
+        if value is not None
+    }
+    if again.simulated:
+        given["simulated"] = True
+    reader = earlier.part_of or earlier
+    if again.options:
+        given["options"] = reader.options | again.options
+    changes = {
+        name: [getattr(reader, name), value]
+        for name, value in given.items()
+        if getattr(reader, name) != value
+    }
+    if reader.status == JobStatus.FAILED or (changes and reader.status == JobStatus.NEEDS_INPUT):
+        Upload.objects.filter(pk=reader.pk).update(**given)
+        audit.record(again.created_by, reader, f"Sent {reader} again", changes)
+        jobs.retry(reader)
+        return Receipt(earlier, f"{notice}. It is being read again.")
+    if changes:
+        return Receipt(
+            earlier,
+            f"{notice}. Nothing was added, and the values sent with it were not applied: "
+            "correct the recording on the weld's page.",
+        )
+    return Receipt(earlier, f"{notice}. Nothing was added.")
+
+
+def check_room(size_bytes: int, name: str) -> None:
+    if size_bytes > MAX_FILE_BYTES:
+        raise TooLarge(name)
+    if shutil.disk_usage(settings.SCRATCH_DIR).free < size_bytes + RESERVE_BYTES:
+        raise DiskFull
+
+
+@contextmanager
+def refusing_when_full() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise DiskFull from error
+        raise
+
+
+def printable(text: str) -> str:
+    """Names and labels from outside may hold what a database or a terminal cannot."""
+    return "".join(each if each.isprintable() else " " for each in text).strip()
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    shown = ", ".join(names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

@@ -1,0 +1,1 @@
+"""The pages and fragments through which files come in."""

@@ -1,0 +1,104 @@
+"""A recording's originals, and the forms that correct, move or withdraw it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST, require_safe
+
+from acquisition import custody, intake
+from acquisition.pages.dropping import with_files
+from acquisition.pages.forms import MoveForm, ReasonForm
+from inspections.access import permitted, rights
+from inspections.models import Kind, Recording, Role, Upload
+
+CORRECTIONS = (Upload.Purpose.DARK, Upload.Purpose.RESPONSE)
+
+
+@require_safe
+def actions(request: HttpRequest, pk: int) -> HttpResponse:
+    return _render(request, permitted(request.user, Recording, pk))
+
+
+@require_POST
+def move(request: HttpRequest, pk: int) -> HttpResponse:
+    recording = permitted(request.user, Recording, pk, Role.OPERATOR)
+    form = MoveForm(request.user, request.POST, auto_id=f"move-{pk}-%s")
+    if not form.is_valid():
+        return _render(request, recording, move=form)
+    values = form.cleaned_data
+    return _act(request, recording, custody.move, values["weld"], values["reason"])
+
+
+@require_POST
+def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
+    recording = permitted(request.user, Recording, pk, Role.OPERATOR)
+    form = ReasonForm(request.POST, auto_id=f"withdraw-{pk}-%s")
+    if not form.is_valid():
+        return _render(request, recording, withdraw=form)
+    return _act(request, recording, custody.withdraw, form.cleaned_data["reason"])
+
+
+@require_POST
+def mark_simulated(request: HttpRequest, pk: int) -> HttpResponse:
+    recording = permitted(request.user, Recording, pk, Role.OPERATOR)
+    return _act(request, recording, custody.mark_simulated)
+
+
+@csrf_exempt
+@require_POST
+def correct(request: HttpRequest, pk: int) -> HttpResponseBase:
+    """Attach a dark or response spectrum, or take it off."""
+    recording = permitted(request.user, Recording, pk, Role.OPERATOR)
+
+    def take(request: HttpRequest) -> HttpResponse:
+        if recording.kind != Kind.SPECTRA:
+            raise intake.Refused("Only spectra take a dark or response spectrum.")
+        if (purpose := request.POST.get("remove")) in CORRECTIONS:
+            return _act(request, recording, custody.uncorrect, Upload.Purpose(purpose))
+        purpose, file = request.POST.get("purpose"), request.FILES.get("file")
+        if purpose not in CORRECTIONS or file is None:
+            raise intake.Refused("Choose the file first.")
+        arrival = intake.store(file, file.name or "")
+        return _act(request, recording, custody.correct, arrival, purpose)
+
+    try:
+        return with_files(request, take)
+    except intake.Refused as refusal:
+        return _render(request, recording, error=str(refusal))
+
+
+def _act(
+    request: HttpRequest, recording: Recording, action: Callable[..., Any], *args: Any
+) -> HttpResponse:
+    try:
+        action(recording, request.user, *args)
+    except ValidationError as error:
+        return _render(request, recording, error=error.messages[0])
+    return redirect("acquisition:recording_actions", recording.pk)
+
+
+def _render(request: HttpRequest, recording: Recording, **shown: Any) -> HttpResponse:
+    pk, weld = recording.pk, recording.weld
+    uploads = list(recording.uploads.select_related("file", "created_by").order_by("pk"))
+    may, guard = rights(request.user, recording), custody.why_guarded(recording)
+    latest = {upload.purpose: upload for upload in uploads}
+    here = {"project": weld.project_id, "specimen": weld.specimen.code}
+    context = {
+        "recording": recording,
+        "originals": [upload for upload in uploads if not upload.corrects_id],
+        "corrections": [
+            (purpose, latest.get(purpose) if getattr(recording, f"{purpose}_id") else None)
+            for purpose in CORRECTIONS
+            if recording.kind == Kind.SPECTRA
+        ],
+        "guard": guard if may["operate"] else "",
+        "may_change": may["inspect" if guard else "operate"] and not recording.withdrawn_at,
+        "move": MoveForm(request.user, initial=here, auto_id=f"move-{pk}-%s"),
+        "withdraw": ReasonForm(auto_id=f"withdraw-{pk}-%s"),
+        **shown,
+    }
+    return render(request, "acquisition/recording_actions.html", context)

@@ -1,0 +1,153 @@
+"""Uploads that are under way or stopped, and what can be done about each."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.core.files.storage import storages
+from django.db.models import Count, QuerySet
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from acquisition import intake, resolving
+from acquisition.pages.forms import ReasonForm
+from acquisition.pages.questions import Question, question_for
+from acquisition.reading.series import MAX_SINGLE_BYTES
+from inspections.access import permitted, rights
+from inspections.models import Role, Upload, Weld
+
+MAX_ROWS = 20
+
+
+def drop_limits() -> dict[str, int]:
+    return {
+        "max_bytes": intake.MAX_FILE_BYTES,
+        "max_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+        "together_bytes": MAX_SINGLE_BYTES,
+    }
+
+
+def for_listing(uploads: QuerySet[Upload]) -> QuerySet[Upload]:
+    return uploads.select_related("file", "project").annotate(part_count=Count("parts"))
+
+
+def set_aside_among(uploads: QuerySet[Upload]) -> QuerySet[Upload]:
+    aside = uploads.filter(status__in=resolving.STOPPED, withdrawn_at__isnull=False)
+    return aside.select_related("file").order_by("-withdrawn_at")[:MAX_ROWS]
+
+
+@require_safe
+def weld_uploads(request: HttpRequest, pk: int) -> HttpResponse:
+    weld = permitted(request.user, Weld, pk)
+    context = {"weld": weld, "may": rights(request.user, weld), "limits": drop_limits()}
+    return render(request, "acquisition/weld_uploads.html", context)
+
+
+@require_safe
+def listing(request: HttpRequest, pk: int) -> HttpResponse:
+    return _listing(request, permitted(request.user, Weld, pk))
+
+
+def _listing(
+    request: HttpRequest, weld: Weld, refused: Question | None = None, error: str = ""
+) -> HttpResponse:
+    waiting = resolving.waiting().filter(weld=weld)
+    stopped = for_listing(waiting.filter(status__in=resolving.STOPPED)).order_by("pk")
+    pending = for_listing(waiting.exclude(status__in=resolving.STOPPED)).order_by("-status", "pk")
+    shown = [*pending[:3], *stopped[:MAX_ROWS]]
+    context = {
+        "weld": weld,
+        "rows": [
+            (upload, refused if refused and refused.upload == upload else question_for(upload))
+            for upload in shown
+        ],
+        "more": waiting.count() - len(shown),
+        "pending": any(upload.is_pending for upload in shown),
+        "aside": set_aside_among(weld.uploads.all()),
+        "error": error,
+        "may": rights(request.user, weld),
+    }
+    return render(request, "acquisition/upload_list.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def question(request: HttpRequest, pk: int) -> HttpResponse:
+    """The upload's own page, which has room for a preview. Small forms post here too."""
+    upload = permitted(request.user, Upload, pk, Role.OPERATOR)
+    if upload.withdrawn_at or upload.status not in resolving.STOPPED:
+        return _back(request, upload)
+    form = question_for(upload, request.POST if request.method == "POST" else None)
+    if form and form.is_valid():
+        need, (value, words) = upload.need, form.answer()
+        return _act(request, upload, resolving.answer, need, value, words)
+    if _in_fragment(request) and upload.weld:
+        return _listing(request, upload.weld, form)
+    context = {
+        "upload": for_listing(Upload.objects.all()).get(pk=pk),
+        "form": form,
+        "may": rights(request.user, upload),
+    }
+    return render(request, "acquisition/question.html", context)
+
+
+@require_POST
+def try_again(request: HttpRequest, pk: int) -> HttpResponse:
+    upload = permitted(request.user, Upload, pk, Role.OPERATOR)
+    return _act(request, upload, resolving.try_again, afresh="afresh" in request.POST)
+
+
+@require_POST
+def keep_apart(request: HttpRequest, pk: int) -> HttpResponse:
+    return _act(request, permitted(request.user, Upload, pk, Role.OPERATOR), resolving.keep_apart)
+
+
+@require_POST
+def set_aside(request: HttpRequest, pk: int) -> HttpResponse:
+    upload = permitted(request.user, Upload, pk, Role.OPERATOR)
+    form = ReasonForm(request.POST)
+    if not form.is_valid():
+        return _back(request, upload, "Give a reason, of up to 500 characters.")
+    return _act(request, upload, resolving.set_aside, form.cleaned_data["reason"])
+
+
+@require_safe
+def original(request: HttpRequest, pk: int) -> FileResponse:
+    """Always a download of plain bytes: a browser must never show a file as if it were a page."""
+    upload = permitted(request.user, Upload, pk)
+    response = FileResponse(
+        storages["default"].open(upload.file.name),
+        as_attachment=True,
+        filename=upload.name.replace("\\", "/").rpartition("/")[2] or "original",
+        content_type="application/octet-stream",
+        headers={"Cache-Control": "private, no-store"},
+    )
+    response.block_size = 2**20
+    return response
+
+
+def _act(
+    request: HttpRequest, upload: Upload, action: Callable[..., None], *args: Any, **kwargs: Any
+) -> HttpResponse:
+    try:
+        action(upload, request.user, *args, **kwargs)
+    except ValidationError as error:
+        return _back(request, upload, error.messages[0])
+    return _back(request, upload)
+
+
+def _back(request: HttpRequest, upload: Upload, error: str = "") -> HttpResponse:
+    """To where the upload is listed."""
+    if _in_fragment(request) and upload.weld:
+        if error:
+            return _listing(request, upload.weld, error=error)
+        return redirect("acquisition:upload_list", upload.weld_id)
+    if error:
+        messages.error(request, error)
+    return redirect(upload.weld or "acquisition:inbox")
+
+
+def _in_fragment(request: HttpRequest) -> bool:
+    return request.headers.get("X-Requested-With") == "fetch"

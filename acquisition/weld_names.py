@@ -1,0 +1,30 @@
+"""Finding a weld by the codes that a file name, a table or a person gives."""
+
+from django.db.models import QuerySet
+
+from inspections.models import Weld
+
+
+class NoSuchWeld(LookupError):
+    """The codes fit no weld, or several. The message says which."""
+
+
+def find_weld(welds: QuerySet[Weld], weld: str, specimen: str = "", project: str = "") -> Weld:
+    """The one weld that fits. Letter case counts only where it tells two welds apart."""
+    codes = {"code": weld, "specimen__code": specimen, "project__code": project}
+    label = " / ".join(filter(None, (project, specimen, weld)))
+    for lookup in ("exact", "iexact"):
+        given = {f"{name}__{lookup}": code for name, code in codes.items() if code}
+        found = list(
+            welds.filter(**given).select_related("project", "specimen")[:2] if weld else ()
+        )
+        if len(found) == 1:
+            return found[0]
+        if found:
+            lacking = "project" if found[0].project != found[1].project else "specimen"
+            raise NoSuchWeld(f"Several welds are called {label}. Name the {lacking} too.")
+    raise NoSuchWeld(f"There is no weld {label}.")
+
+
+def full_name(weld: Weld) -> str:
+    return f"{weld.project} / {weld.specimen} / {weld}"
