@@ -25,8 +25,6 @@ def _reported(rows: tuple[FilmResult, ...], length_mm: float | None) -> Outcome:
     whole = (0.0, length_mm or max([0.0, *ends]))
     extents = [_extent(row) or whole for row in rows]
     results = {row.acceptable for row in rows}
-    # A row that finds nothing and gives no result still passes its stretch.
-    undecided = any(row.iso_code and row.acceptable is None for row in rows)
     # Only a table that also lists sound stretches tells which ones it leaves out.
     lists_shots = any(not _is_flawed(row) for row in rows)
     return Outcome(
@@ -34,7 +32,7 @@ def _reported(rows: tuple[FilmResult, ...], length_mm: float | None) -> Outcome:
         passes=(Pass(min(start for start, _ in extents), max(end for _, end in extents)),),
         summary={
             "rows": len(rows),
-            "acceptable": False if False in results else None if undecided else True,
+            "acceptable": False if False in results else None if None in results else True,
         },
         detections=tuple(
             _detection(row, *extent)

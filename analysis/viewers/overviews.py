@@ -1,8 +1,8 @@
 """Views along a whole scan, made in one pass when it is analysed, so that no page reads the cube.
 
-The top and side views keep the highest gated echo at each offset and depth. A group with one
-beam has a B-scan: its A-scans side by side. Where several positions share a column, or several
-samples a row, the strongest stands for them all, so no echo is lost.
+The top and side views keep the highest gated echo at each offset (or, where offsets are unknown,
+each beam) and depth. A group with one beam has a B-scan: its A-scans side by side. Where several
+positions share a column, or several samples a row, the strongest stands for them all.
 """
 
 import math
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.numerics.ultrasound.gate import gate_mask
+from analysis.numerics.ultrasound.gate import crosses_weld, gate_mask
 from analysis.numerics.ultrasound.geometry import locate_all
 from analysis.numerics.ultrasound.settings import ScanSettings
 from inspections.measurements import BoolArray, FloatArray, Scan, ScanGroup
@@ -96,7 +96,11 @@ def _overview(
         views["bscan"] = _BScan(places.path_mm[0], 500 * group.velocity_m_s * group.sample_period_s)
     elif gate.any():
         depths_mm = (0.0, group.thickness_mm) if group.thickness_mm else None
-        views["top"] = _Projection(places.offset_mm, gate, _span_mm(places.offset_mm[gate]))
+        if crosses_weld(group):
+            views["top"] = _Projection(places.offset_mm, gate, _span_mm(places.offset_mm[gate]))
+        else:
+            numbers = np.broadcast_to(np.arange(1.0, beams + 1)[:, np.newaxis], gate.shape)
+            views["beams"] = _Projection(numbers, gate, (0.5, beams + 0.5))
         views["side"] = _Projection(
             places.depth_mm, gate, depths_mm or _span_mm(places.depth_mm[gate])
         )

@@ -15,6 +15,7 @@ from inspections.recordings import outcome_of
 
 TITLES = {
     "top": ("Top view", "Offset (mm)"),
+    "beams": ("Top view", "Beam number"),
     "side": ("Side view", "Depth (mm)"),
     "bscan": ("B-scan", "Sound path (mm)"),
 }

@@ -23,7 +23,7 @@ from inspections.recordings import measurement_of
 
 WIDTH_INCHES, DPI, FONT_PT = 7.1, 180, 7
 MAX_SECTIONS = 6
-INK, MUTED, MARK, WASH = "#1b2630", "#56646f", "#a8261e", "#eef1f4"
+INK, MUTED, MARK, WASH = "#1b2630", "#56646f", "#a8261e", "#e1e6ea"
 
 Marks = Mapping[str, Indication]  # By the label that the report gives each.
 
@@ -56,7 +56,7 @@ def stills_of(recording: Recording, indications: Marks) -> list[Still]:
 
 
 def _figure(height_inches: float) -> Figure:
-    figure = Figure((WIDTH_INCHES, height_inches), DPI, layout="constrained")
+    figure = Figure((WIDTH_INCHES, height_inches), DPI, layout="compressed")
     FigureCanvasAgg(figure)
     return figure
 
@@ -168,7 +168,9 @@ def _along(recording: Recording, group: ScanGroup, overview: Overview, marks: Ma
         rows_mm = np.interp(rows, (0, rows[-1]), view.span_mm)
         colours = _colours(signed=group.signed and name == "bscan")
         mesh = axes.pcolormesh(edges[columns], rows_mm, percent.T, **colours)
-        axes.set(ylabel=view.row_label, ylim=view.span_mm[::-1], facecolor=WASH)
+        spare_mm = 0.08 * np.ptp(view.span_mm) if name == "side" else 0  # For root and cap.
+        limits = view.span_mm[1] + spare_mm, view.span_mm[0] - spare_mm
+        axes.set(ylabel=view.row_label, ylim=limits, facecolor=WASH)
         for gap in gaps_of(recording, group) if travel.own is not None else ():
             ends = np.interp((gap["start"], gap["end"]), travel.own, travel.shown)
             axes.axvspan(*ends, fill=False, hatch="////", edgecolor=MUTED, linewidth=0)
@@ -177,7 +179,7 @@ def _along(recording: Recording, group: ScanGroup, overview: Overview, marks: Ma
             if travel.own is not None:
                 xs = list(np.interp((mark.start, mark.end), travel.own, travel.shown))
             path_mm = plane.first_path_mm[0] + mark.details["sample"] * plane.step_mm
-            row_mm = {"top": mark.offset_mm, "side": mark.depth_mm, "bscan": path_mm}[name]
+            row_mm = {"top": mark.offset_mm, "side": mark.depth_mm, "bscan": path_mm}.get(name)
             reach_mm = 0.04 * len(panels) * np.ptp(view.span_mm)
             ys = view.span_mm if row_mm is None else (row_mm - reach_mm, row_mm + reach_mm)
             _box(axes, label, mark, xs, ys)
@@ -192,7 +194,7 @@ def _along(recording: Recording, group: ScanGroup, overview: Overview, marks: Ma
 def _sections(recording: Recording, group: ScanGroup, marks: Marks, *, left_out: int) -> Still:
     count = max(len(marks), 1)
     columns = min(count, 3)
-    figure = _figure(2.2 * math.ceil(count / columns))
+    figure = _figure(2.9 if count < 3 else 2.1 * math.ceil(count / columns))
     panels = [
         figure.add_subplot(math.ceil(count / columns), columns, at + 1) for at in range(count)
     ]

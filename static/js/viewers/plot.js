@@ -4,7 +4,7 @@ export const COLOURS = {
   ink: "#1b2630",
   muted: "#56646f",
   line: "#c3ccd3",
-  wash: "#eef1f4",
+  wash: "#e1e6ea",
   cursor: "#17607d",
   unreviewed: "#855200",
   confirmed: "#a8261e",
@@ -79,13 +79,14 @@ export class Plot {
     context.restore();
   }
 
-  /** Stretch packed RGBA pixels over the frame. */
-  image(pixels, width, height) {
+  /** Stretch packed RGBA pixels over the frame, or over its width between two values of y. */
+  image(pixels, width, height, rows = this.y) {
+    const [top, bottom] = rows.map((y) => this.toPixel([0, y])[1]);
     const sheet = (this.sheet ??= document.createElement("canvas"));
     if (sheet.width !== width || sheet.height !== height) [sheet.width, sheet.height] = [width, height];
     const data = new ImageData(new Uint8ClampedArray(pixels.buffer), width, height);
     sheet.getContext("2d").putImageData(data, 0, 0);
-    this.context.drawImage(sheet, this.left, this.top, this.width, this.height);
+    this.context.drawImage(sheet, this.left, top, this.width, bottom - top);
   }
 
   /** Stroke through points given as values. A halo keeps the line visible on any image. */
@@ -122,17 +123,21 @@ export class Plot {
     }
   }
 
-  /** Write at a pixel. */
-  text(text, [left, top], { colour = COLOURS.muted, align = "left", halo, bold } = {}) {
+  /** Write at a pixel, on a plate of another colour if one is given. Returns the width. */
+  text(text, [left, top], { colour = COLOURS.muted, align = "left", plate, bold } = {}) {
     const context = Object.assign(this.context, {
       font: `${bold ? 600 : 400} ${FONT}`,
       textAlign: align,
       textBaseline: "middle",
-      fillStyle: colour,
     });
-    if (halo) Object.assign(context, { strokeStyle: halo, lineWidth: 3 }).strokeText(text, left, top);
+    const { width, actualBoundingBoxLeft: lead } = context.measureText(text);
+    if (plate) {
+      context.fillStyle = plate;
+      context.fillRect(left - lead - 3, top - 7.5, width + 5, 14);
+    }
+    context.fillStyle = colour;
     context.fillText(text, left, top);
-    return context.measureText(text).width;
+    return width;
   }
 
   /** The frame, its title, and its ticks, which `yTicks` can give as [value, text]. */

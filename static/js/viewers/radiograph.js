@@ -23,6 +23,7 @@ export function mount(root, signal) {
 class RadiographViewer {
   points = []; // Of the ruler, the scale or the mark being drawn.
   inverted = false;
+  overlaid = true;
 
   constructor(root, signal) {
     this.root = root;
@@ -68,9 +69,8 @@ class RadiographViewer {
   follow({ at, indication }) {
     if (!this.film) return;
     const mark = this.layout.marks.find(({ id }) => id === indication);
-    if (mark && indication !== this.indication) this.open(mark);
+    if (mark) this.open(mark);
     else if (at != null) this.moveCross([at, this.cross[1]]);
-    this.indication = indication;
   }
 
   /** Bring a mark to the middle, large enough to judge. */
@@ -170,6 +170,10 @@ class RadiographViewer {
         this.submit(form);
       });
     }
+    const toggle = (name) => () => {
+      this[name] = !this[name];
+      this.root.querySelector(`[data-action=${name}]`).ariaPressed = String(this[name]);
+    };
     const actions = {
       zoomIn: () => camera.zoom(1.5, this.cross),
       zoomOut: () => camera.zoom(1 / 1.5, this.cross),
@@ -177,10 +181,8 @@ class RadiographViewer {
       fit: () => (camera.magnification = 1),
       auto: () => this.fitWindow(this.film.rangeInView(this.plot)),
       reset: () => this.fitWindow(this.layout.window),
-      invert: () => {
-        this.inverted = !this.inverted;
-        this.root.querySelector("[data-action=invert]").ariaPressed = String(this.inverted);
-      },
+      inverted: toggle("inverted"),
+      overlaid: toggle("overlaid"),
       cancel: () => this.setPoints([]),
     };
     const nudge = (...way) => (count) => {
@@ -188,7 +190,7 @@ class RadiographViewer {
       this.moveCross(this.cross.map((value, axis) => value + way[axis] * step));
       if (way[0]) shell.seek(this.cross[0]);
     };
-    const tools = { v: "pan", w: "window", r: "ruler", s: "scale", m: "mark" };
+    const tools = { h: "pan", w: "window", r: "ruler", s: "scale", m: "mark" };
     shell.bind(actions, {
       ...Object.fromEntries(Object.entries(tools).map(([key, tool]) => [key, () => this.setTool(tool)])),
       ArrowLeft: nudge(-1, 0),
@@ -203,7 +205,8 @@ class RadiographViewer {
       0: actions.fit,
       1: actions.actual,
       a: actions.auto,
-      i: actions.invert,
+      i: actions.inverted,
+      o: actions.overlaid,
     });
   }
 
@@ -245,15 +248,15 @@ class RadiographViewer {
     let measured = "–";
     plot.inside("#10161b", () => {
       film.draw(plot);
-      for (const mark of layout.marks) {
+      for (const mark of this.overlaid ? layout.marks : []) {
         const [top, bottom] = mark.across ?? [0, layout.size[1]];
         const colour = INKS[mark.state];
         plot.box([mark.start, top], [mark.end, bottom], colour, { halo: HALO });
         const [left, above] = plot.toPixel([mark.start, top]);
-        plot.text(markLabel(mark), [left, Math.max(above - 9, plot.top + 9)], { colour, halo: HALO, bold: true });
+        plot.text(markLabel(mark), [left, Math.max(above - 9, plot.top + 9)], { colour, plate: HALO, bold: true });
       }
       if (ends.length) measured = this.drawMeasure(ends);
-      plot.cross(this.cross, INKS.drawing, { halo: HALO });
+      if (this.overlaid) plot.cross(this.cross, INKS.drawing, { width: 2, halo: HALO });
     });
     this.drawScale();
 
@@ -278,13 +281,13 @@ class RadiographViewer {
     let text = this.length(Math.hypot(...sides));
     if (this.tool === "mark") {
       plot.box(from, to, INKS.drawing, style);
-      text = sides.map((side) => this.length(side)).join(" × ");
+      text = `${this.length(sides[0]).split(" ")[0]} × ${this.length(sides[1])}`;
     } else {
       plot.line([from, to], INKS.drawing, style);
       for (const end of [from, to]) plot.cross(end, INKS.drawing, { halo: HALO });
     }
     const [left, top] = plot.toPixel([(from[0] + to[0]) / 2, Math.min(from[1], to[1])]);
-    plot.text(text, [left, top - 18], { colour: INKS.drawing, halo: HALO, bold: true, align: "center" });
+    plot.text(text, [left, top - 18], { colour: INKS.drawing, plate: HALO, bold: true, align: "center" });
     return text;
   }
 
@@ -306,7 +309,8 @@ class RadiographViewer {
     for (const value of ticks(left, right, plot.width / 8)) context.fillRect(toPixel(value), plot.top - 3, 1, 3);
     for (const value of ticks(left, right, plot.width / 80)) {
       context.fillRect(toPixel(value), plot.top - 7, 1, 7);
-      if (toPixel(value) > taken) plot.text(tickText(value), [toPixel(value), 9], { colour: "#c3ccd3", align: "center" });
+      if (toPixel(value) < taken || toPixel(value) > plot.width - 14) continue;
+      plot.text(tickText(value), [toPixel(value), 9], { colour: "#c3ccd3", align: "center" });
     }
   }
 }

@@ -62,7 +62,7 @@ export class Section {
       plot.horizontal(depth, COLOURS.muted, { dash: skip > 1 ? [6, 4] : [] });
       const name = ["Surface", "Back wall"][skip] ?? `${skip / 2} skip${skip > 2 ? "s" : ""}`;
       const above = plot.toPixel([0, depth])[1] - 7;
-      plot.text(name, [plot.left + 5, above], { halo: HALO });
+      plot.text(name, [plot.left + 5, above]);
     }
     if (group.plane.acrossWeld) plot.vertical(0, COLOURS.muted, { width: 0.75, dash: [10, 3, 2, 3] });
     for (const outline of group.plane.outlines) plot.line(outline, COLOURS.ink, { halo: "#ffffff70" });
@@ -75,7 +75,7 @@ export class Section {
     const [left, top] = this.plot.toPixel(this.cursorPoint({ ...mark, group, position }));
     const corners = [-16, 16].map((reach) => this.plot.toValue([left + reach, top + reach]));
     this.plot.box(...corners, COLOURS[mark.state], { width: 1.25, halo: HALO });
-    const style = { colour: COLOURS[mark.state], halo: "#fff", bold: true, align: "center" };
+    const style = { colour: COLOURS[mark.state], plate: HALO, bold: true, align: "center" };
     this.plot.text(markLabel(mark), [left, top - 25], style);
   }
 

@@ -48,9 +48,9 @@ export class AScan {
     if (!plot.begin()) return;
     const full = 100 / 10 ** (gain / 20); // The axis stays in recorded percent.
     plot.x = this.span.of([group.path(beam, 0), group.path(beam, group.samples)]);
-    plot.y = [full, group.signed ? -full : 0];
+    plot.y = [1.04 * full, group.signed ? -1.04 * full : 0];
     const heights = image?.subarray(beam * group.samples, (beam + 1) * group.samples) ?? [];
-    const yTicks = ticks(...plot.y, plot.height / 22).map((y) => [y, tickText(y)]);
+    const yTicks = ticks(...plot.y, Math.min(plot.height / 20, 7)).map((y) => [y, tickText(y)]);
 
     plot.inside("#fff", () => {
       const [first, end] = group.gate?.[beam] ?? [0, 0];
@@ -63,10 +63,11 @@ export class AScan {
         plot.text(name, [plot.toPixel([path, 0])[0] + 3, plot.top + 8]);
       }
       if (end > first) plot.text("Gate", [Math.max(from, plot.left) + 3, plot.top + 20], { colour: COLOURS.cursor });
+      plot.vertical(group.path(beam, sample), COLOURS.cursor, { dash: [2, 2] });
       plot.line(Array.from(heights, (height, at) => [group.path(beam, at), height]), COLOURS.ink);
-      plot.vertical(group.path(beam, sample), COLOURS.cursor, { width: 1.25 });
+      plot.cross([group.path(beam, sample), heights[sample]], COLOURS.cursor, { width: 1.25 });
     });
-    plot.axes({ title: "A-scan", caption: "Amplitude (%) over sound path (mm)", yTicks });
+    plot.axes({ title: "A-scan", caption: "% over sound path (mm)", yTicks });
   }
 }
 
@@ -105,18 +106,22 @@ export class Overview {
     plot.margins.bottom = last ? 18 : 4;
     if (!view || !plot.begin()) return;
     plot.x = this.span.of(travelled(group));
-    plot.y = view.span;
+    const spare = view.name === "side" ? 0.08 * (view.span[1] - view.span[0]) : 0; // For root and cap.
+    plot.y = [view.span[0] - spare, view.span[1] + spare];
     const place = group.locate(position, beam, sample);
-    const row = { top: place.offset, side: place.depth, bscan: place.path }[view.name];
+    const row = { top: place.offset, beams: beam + 1, side: place.depth, bscan: place.path }[view.name];
 
     plot.inside(COLOURS.wash, () => {
       if (view.percent) this.#paint(state);
-      const guides = { top: group.offsets ? [[0]] : [], side: [], bscan: surfaces(group, 0) };
-      for (const [y] of guides[view.name]) plot.horizontal(y, COLOURS.muted, { width: 0.75, dash: [4, 4] });
+      const guides = { top: [[0]], bscan: surfaces(group, 0) };
+      for (const [y] of guides[view.name] ?? []) plot.horizontal(y, COLOURS.muted, { width: 0.75, dash: [4, 4] });
       for (const gap of group.gaps) this.#hatch(group.extent(gap));
       for (const mark of group.marks) this.#drawMark(mark, group);
-      plot.vertical(group.shownAt(position), COLOURS.cursor, { width: 1.25, halo: HALO });
-      plot.cross([group.shownAt(position), row], COLOURS.cursor, { halo: HALO });
+      const shown = group.shownAt(position);
+      const clear = (7 * (plot.y[1] - plot.y[0])) / plot.height; // The echo itself stays in view.
+      for (const ends of [[plot.y[0], row - clear], [row + clear, plot.y[1]]]) {
+        plot.line(ends.map((y) => [shown, y]), COLOURS.cursor, { width: 1.25, halo: HALO });
+      }
     });
     const { label, unit } = group.travel;
     const depths = group.tofd && group.separation ? tofdDepthTicks(group, plot) : undefined;
@@ -129,17 +134,24 @@ export class Overview {
     if (!extent) return;
     const { context, top, height } = this.plot;
     const [left, right] = extent.map((x) => this.plot.toPixel([x, 0])[0]).sort((a, b) => a - b);
-    const hatching = new Path2D();
-    for (let y = top; y < top + height; y += 5) hatching.rect(left, y, Math.max(right - left, 2), 2);
-    context.fillStyle = "#56646f55";
-    context.fill(hatching);
+    const width = Math.max(right - left, 2);
+    const [area, hatching] = [new Path2D(), new Path2D()];
+    area.rect(left, top, width, height);
+    for (let x = left - height; x < left + width; x += 6) {
+      hatching.moveTo(x, top + height);
+      hatching.lineTo(x + height, top);
+    }
+    context.save();
+    context.clip(area);
+    Object.assign(context, { strokeStyle: "#56646f99", lineWidth: 1 }).stroke(hatching);
+    context.restore();
   }
 
   #drawMark(mark, group) {
     const { plot, view } = this;
     if (mark.group !== group.index || mark.position == null) return;
     const ends = group.extent(mark) ?? Array(2).fill(group.shownAt(mark.position));
-    const row = view.name === "bscan" ? group.path(0, mark.sample) : mark[view.name];
+    const row = { ...mark, beams: mark.beam + 1, bscan: group.path(0, mark.sample) }[view.name];
     const [left, right] = ends.map((x) => plot.toPixel([x, 0])[0]).sort((a, b) => a - b);
     const middle = plot.toPixel([0, row ?? (plot.y[0] + plot.y[1]) / 2])[1];
     const reach = row == null ? plot.height / 2 - 1 : 9;
@@ -156,7 +168,7 @@ export class Overview {
     if (old.key !== key || old.paint !== paint || old.percent !== view.percent) {
       const starts = group.columnStarts;
       const rows = view.percent.length / starts.length;
-      const [width, height] = [Math.round(plot.width), Math.round(plot.height)];
+      const [width, height] = [Math.round(plot.width), Math.floor(plot.toPixel([0, view.span[1]])[1] - plot.toPixel([0, view.span[0]])[1])];
       const columnAt = (left) => {
         const shown = plot.toValue([plot.left + left, 0])[0];
         const position = Math.round(group.positionAt(shown, "shown"));
@@ -180,7 +192,7 @@ export class Overview {
       }
       this.#picture = { key, paint, percent: view.percent, pixels, width, height };
     }
-    plot.image(this.#picture.pixels, this.#picture.width, this.#picture.height);
+    plot.image(this.#picture.pixels, this.#picture.width, this.#picture.height, view.span);
   }
 }
 

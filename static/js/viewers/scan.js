@@ -85,9 +85,7 @@ class ScanViewer {
   follow({ at, indication }) {
     const { group } = this.state;
     const mark = group?.marks.find(({ id }) => id === indication);
-    const chosen = mark && indication !== this.indication;
-    if (group) this.indication = indication;
-    if (chosen && mark.position != null) this.open(mark, { quietly: true });
+    if (mark?.position != null) this.open(mark, { quietly: true });
     else if (at != null && group?.travel.own) this.move(group.positionAt(at, "own"), { quietly: true });
     else return false;
     return true;

@@ -95,7 +95,7 @@ export class Shell {
   followCursor(follow) {
     this.on(document, "seamline:cursor", ({ detail }) => {
       const at = detail.at[this.recording];
-      const echoed = at != null && Math.abs(at - this.sought) < 1e-6;
+      const echoed = detail.indication == null && Math.abs(at - this.sought) < 1e-6;
       this.sought = NaN;
       if (echoed) return;
       this.#link(at);
