@@ -65,13 +65,13 @@ def _is_totals(cells: list[str]) -> bool:
 
 def table_of_values(sheet: Sheet, decimal: DecimalMark | None) -> Table | None:
     """Find a table of numbers: the rows that are shaped like those of the sheet's second half."""
+    count = len(sheet.rows)
 
     def value_columns(row: int) -> frozenset[int]:
-        if row not in range(len(sheet.rows)):
+        if row not in range(count):
             return frozenset()
         return frozenset(n for n, cell in enumerate(sheet.cells(row)[:50]) if is_value(cell))
 
-    count = len(sheet.rows)
     late = [value_columns(row) for row in range(count // 2, count, count // 20 + 1)]
     usual = max(late, key=lambda shape: late.count(shape) * len(shape), default=None)
     if not usual:
@@ -81,7 +81,7 @@ def table_of_values(sheet: Sheet, decimal: DecimalMark | None) -> Table | None:
         return len(value_columns(row) & usual) >= max(len(usual) - 1, min(len(usual), 2))
 
     def is_naming(row: int) -> bool:
-        cells = sheet.cells(row) if row >= 0 else []
+        cells = sheet.cells(row) if row in range(count) else []
         named = sum(bool(cells[column]) for column in usual if column < len(cells))
         return named >= max(len(usual) - 1, min(len(usual), 2)) and not value_columns(row) & usual
 
@@ -108,9 +108,9 @@ def table_of_values(sheet: Sheet, decimal: DecimalMark | None) -> Table | None:
     header_row = first - 1
     if is_naming(header_row - 1) and is_unit_row(sheet.head[header_row]):
         header_row -= 1
-    has_header = is_naming(header_row) or (
-        header_row >= 0 and len(usual) > 2 and len(sheet.head[header_row]) > max(usual)
-    )
+    # Names that do not line up with the columns still make a header, to be refused as such.
+    names = [cell for cell in sheet.head[header_row] if cell] if header_row >= 0 else []
+    has_header = is_naming(header_row) or (len(usual) > 2 and len(names) > 1)
     table = table_at(sheet, header_row if has_header else None, first, decimal)
     return _without_remarks(table) if len(usual) > 1 else table
 

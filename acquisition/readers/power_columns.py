@@ -80,6 +80,7 @@ _NOT_MEASURED = re.compile(
     r"|reference|consigne|limit|minimum|maximum|background|motor|feeder|mains|supply|source|focus"
     r"|lens|filament|bias|pilot|hot ?wire|factor|correction|gas|\bfan\b|zone|strecken|heat input"
 )
+_QUALIFIER = re.compile(r"avg|average|mean|act|actual|measured|ist|rms|[ad]c")
 _PER_LENGTH = re.compile(r"j ?/ ?(mm|cm|m|in)|j_(per_)?(mm|cm|in)\b", re.IGNORECASE)
 _SPELLINGS = {
     r"amp(ere)?s?": "a",
@@ -111,15 +112,16 @@ def _read_heading(heading: str, quantity: Quantity) -> tuple[str, str | None]:
     brackets = re.findall(r"[(\[{]([^)\]}]*)", heading)
     outside = re.sub(r"[(\[{][^)\]}]*", " ", heading)
     words = plain(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})", " ", outside)).split()
-    for text in brackets:
-        if unit := _unit_named(plain(text).split(), quantity):
-            return " ".join(words), unit
+    units = {plain(text): _unit_named(plain(text).split(), quantity) for text in brackets}
+    # A remark, as in "Current (set) [A]", belongs to the name.
+    words += [text for text, unit in units.items() if not unit and _NOT_MEASURED.fullmatch(text)]
+    if unit := next(filter(None, units.values()), ""):
+        return " ".join(words), unit
     for size in (3, 2, 1):
         if len(words) >= size and (unit := _unit_named(words[-size:], quantity)):
             return " ".join(words[:-size] or words).removesuffix(" in"), unit
-    return " ".join(words + plain(" ".join(brackets)).split() * bool(words[1:])), (
-        None if any(brackets) else ""
-    )
+    is_bare = all(map(_QUALIFIER.fullmatch, units))
+    return " ".join(words), "" if is_bare else None
 
 
 @dataclass(frozen=True)

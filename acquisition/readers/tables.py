@@ -160,9 +160,12 @@ class Table:
     ) -> list[float]:
         self.require_fit(row)
         cells = self.body.cells(row)
+        is_last = row == len(self) - 1
+        if is_last and not blanks and not cells[-1]:
+            cells.pop()  # It was cut just after a separator.
         values = []
         for column, mark in zip(columns, marks, strict=True):
-            if column >= len(cells) and (not blanks or row == len(self) - 1):
+            if column >= len(cells) and (is_last or not blanks):
                 raise MeasurementError(
                     f"{self.place(row, column)} is missing: the file seems to be cut off. "
                     "Copy it again, or delete that line."

@@ -204,7 +204,7 @@ def spread_repeats(time_s: FloatArray) -> FloatArray:
         return time_s
     steps = np.diff(stamps)
     tick = float(np.median(steps))
-    slots = np.maximum(counts, np.median(counts))
+    slots = np.maximum(counts, np.median(counts[1:-1]) if counts.size > 2 else counts.max())
     # The logger started part-way through the first tick after a pause.
     late = np.where(np.r_[True, steps > 1.5 * tick], slots - counts, 0)
     spacing = np.minimum(np.r_[steps, tick], tick) / slots

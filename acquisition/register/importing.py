@@ -13,7 +13,7 @@ from analysis.jobs import finishing
 from inspections import audit, editing, files
 from inspections.access import Person
 from inspections.measurements import MeasurementError
-from inspections.models import Role
+from inspections.models import Role, Weld
 from inspections.models.register_imports import RegisterImport
 from inspections.outcomes import Progress
 
@@ -65,6 +65,9 @@ def _carry_out(
             raise ValidationError("It was edited after the dry run. Send the list again.")
         with transaction.atomic():
             for record in step.records:
+                if isinstance(record, Weld):  # Those that were new have their keys only now.
+                    for name in ("specimen", "welder", "procedure"):
+                        setattr(record, name, getattr(record, name))
                 editing.save(record, user)
             if step.weld and step.required is not None:
                 editing.set_requirements(step.weld, step.required, user)

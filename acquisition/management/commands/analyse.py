@@ -156,10 +156,10 @@ def _choices(options: dict[str, Any]) -> Choices:
             lines=options["lines"] or PlasmaSettings.lines,
         )
     if options["model"]:
-        from analysis.numerics.ultrasound.model_file import load_model
-
         if not options["model"].is_file():
             raise ValueError(f"There is no file {options['model']}. Make it with `seamline train`.")
+        from analysis.numerics.ultrasound.model_file import load_model
+
         model = load_model(options["model"])
     power = PowerSettings(
         process=options["process"] and find_process(options["process"]).number,

@@ -1,0 +1,113 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from acquisition.management.commands.analyse import Command
+from acquisition.simulators.power import simulate_arc, write_power_log
+
+KEYS = {
+    "spectra": "frames pixels wavelength_nm integration_ms species participation temperature_k "
+    "indications",
+    "scan": "positions beams samples thickness_mm peak_percent indications",
+    "power": "arc_time_s energy_kj method arc_energy_kj_mm heat_input_kj_mm",
+    "radiograph": "width_px height_px pixel_mm",
+}
+
+
+@pytest.fixture
+def log(tmp_path):
+    path = tmp_path / "<b>log.csv"
+    write_power_log(simulate_arc(duration_s=10, current_a=100, voltage_v=10), path)
+    return path
+
+
+@pytest.fixture
+def analyse(capsys):
+    def run(*arguments):
+        call_command(Command(), *map(str, arguments))
+        return [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+
+    return run
+
+
+def test_it_needs_no_data_folder_loads_no_heavy_library_and_goes_on_after_a_failure(log, tmp_path):
+    environment = {**os.environ, "SEAMLINE_DATA_DIR": str(tmp_path / "data")}
+    environment.pop("DJANGO_SETTINGS_MODULE", None)
+    command = [sys.executable, "-X", "importtime", "-m", "seamline", "analyse", "missing.csv", log]
+
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+
+    failed, analysed = map(json.loads, done.stdout.splitlines())
+    assert done.returncode == 1
+    assert failed == {
+        "file": "missing.csv",
+        "error": "missing.csv cannot be opened: No such file or directory.",
+    }
+    assert (analysed["file"], analysed["kind"], analysed["simulated"]) == (str(log), "power", True)
+    assert not (tmp_path / "data").exists()
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "numpy" in imported
+    assert not imported & {"scipy", "sklearn", "h5py", "pydicom", "openpyxl", "plotly", "celery"}
+
+
+def test_each_kind_has_its_keys_and_all_share_one_plot(analyse, samples, log, tmp_path):
+    names = "spectra/simulated/oil.npz", "scans/nde/Plate_Escan.nde", "radiographs/vlut_04.dcm"
+    plot = tmp_path / "plot.html"
+
+    lines = analyse(*(samples / name for name in names), log, "--speed-mm-s", 5, "--plot", plot)
+
+    assert [line["kind"] for line in lines] == ["spectra", "scan", "radiograph", "power"]
+    for line in lines:
+        assert set(KEYS[line["kind"]].split()) <= set(line)
+    (oil,) = lines[0]["indications"]
+    assert (oil["start_mm"], oil["end_mm"]) == pytest.approx((65, 71), abs=1.5)
+    page = plot.read_text(encoding="utf-8")
+    assert page.count('class="plotly-graph-div"') == 5
+    assert "&lt;b&gt;log.csv (simulated)" in page
+    assert "<script src" not in page
+
+
+def test_window_and_species_reach_the_fit(analyse, samples):
+    path = samples / "spectra/simulated/sound-1.npz"
+
+    (line,) = analyse(path, "--window", "470-480", "--species", "Ar II,Mn I", "--lines", "nist")
+
+    assert set(line["participation"]) == {"Ar II", "Mn I"}
+
+
+def test_process_and_speed_give_the_heat_input(analyse, log):
+    (line,) = analyse(log, "--process", "TIG", "--speed-mm-s", "2,5")
+
+    assert line["heat_input_kj_mm"] == pytest.approx(0.24, rel=0.02)
+
+
+def test_what_a_file_lacks_is_asked_for_by_its_option(analyse, tmp_path, capsys):
+    (path := tmp_path / "log.csv").write_text("CH1,CH2\n" + "100,10\n" * 20)
+    columns = "--columns", "current=1:A,voltage=2:V"
+
+    for given, asked in (((), "Use --columns."), (columns, "Use --rate-hz.")):
+        with pytest.raises(CommandError, match="1 of 1 files failed"):
+            analyse(path, *given)
+        assert json.loads(capsys.readouterr().out)["error"].endswith(asked)
+    assert analyse(path, *columns, "--rate-hz", 10)[0]["energy_kj"] == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "words"),
+    [
+        ("--process", "glue", "not a known welding process"),
+        ("--speed-mm-s", "nan", "not a number above zero"),
+        ("--window", "blue", "not a list of windows"),
+        ("--species", "Kryptonite", "Kryptonite"),
+        ("--model", "missing.npz", "There is no file"),
+        ("--columns", "amps=1", "is not like current=2:A"),
+        ("--plot", "recording.csv", "such as plot.html"),
+    ],
+)
+def test_a_bad_option_fails_with_a_sentence(analyse, log, option, value, words):
+    with pytest.raises(CommandError, match=words):
+        analyse(log, option, value)
