@@ -5,6 +5,9 @@ of every index on time: the hard case for its members. Each weld has a power log
 and three audit events; 17 in 20 have a verdict, and one in ten waits for review.
 """
 
+import hashlib
+from collections.abc import Sequence
+
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import connection, transaction
@@ -15,18 +18,28 @@ from inspections.outcomes import Outcome, Pass, Series
 
 PROJECTS, WELDERS, PROCEDURES = 20, 50, 10
 WELDS_A_SPECIMEN, INDICATIONS_A_WELD = 5, 10
-USERS = ("superuser", "member of every project", "member of one old project")
 
 
-def fill(welds: int) -> None:
+def fill(welds: int, usernames: Sequence[str]) -> None:
+    """The three users are a superuser, a member of every project, and one of project 2 alone."""
     with transaction.atomic(), connection.cursor() as cursor:
         # The keys are right by construction, and checking millions of them would take minutes.
         cursor.execute("SET LOCAL session_replication_role = replica")
         _register(welds)
         _evidence(welds)
-        _people()
+        _people(usernames)
     with connection.cursor() as cursor:
         cursor.execute("VACUUM ANALYZE")
+
+
+def names_of_weld(n: int) -> dict[str, object]:
+    """The distinctive part of the names that `fill` gives weld number n."""
+    return {
+        "n": n,
+        "weld": 1_000_000 + n,
+        "specimen": 100_001 + (n - 1) // WELDS_A_SPECIMEN,
+        "file": hashlib.md5(str(n).encode()).hexdigest()[:10],
+    }
 
 
 def _register(welds: int) -> None:
@@ -86,7 +99,9 @@ def _evidence(welds: int) -> None:
 
     project = f"1 + (n - 1) * {PROJECTS} / {welds}"
     name = "'arc_' || left(md5(n::text), 10) || '.csv'"
-    _insert(models.Upload, welds, project=project, weld="n", file=stored, name=name, status="'done'")
+    _insert(
+        models.Upload, welds, project=project, weld="n", file=stored, name=name, status="'done'"
+    )
     _insert(
         models.Recording,
         welds,
@@ -103,7 +118,13 @@ def _evidence(welds: int) -> None:
         models.Run, welds, recording="n", status="'done'", axis="'s'", passes=passes, arrays=stored
     )
     _insert(
-        models.Profile, welds, run="n", index="0", name="'Current'", track="'electrical'", points="2000"
+        models.Profile,
+        welds,
+        run="n",
+        index="0",
+        name="'Current'",
+        track="'electrical'",
+        points="2000",
     )
     weld, place = f"(1 + (n - 1) / {INDICATIONS_A_WELD})", f"(n % {INDICATIONS_A_WELD})"
     _insert(
@@ -142,9 +163,9 @@ def _evidence(welds: int) -> None:
     )
 
 
-def _people() -> None:
+def _people(usernames: Sequence[str]) -> None:
     _, everywhere, one = (
-        User.objects.create(username=name, is_superuser=name == "superuser") for name in USERS
+        User.objects.create(username=name, is_superuser=name == usernames[0]) for name in usernames
     )
     for project in models.Project.objects.all():
         project.memberships.create(user=everywhere, role=models.Role.INSPECTOR)

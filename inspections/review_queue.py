@@ -2,11 +2,12 @@
 
 from django.db.models import QuerySet
 
-from inspections.access import Person, visible
+from inspections.access import Person
 from inspections.models import Role, Weld, WeldStatus
+from inspections.search import welds_of
 
 
 def review_queue(user: Person) -> QuerySet[Weld]:
     """The welds that this user may decide on, worst first, and the oldest first among equals."""
-    waiting = visible(user, Weld, Role.INSPECTOR).filter(status=WeldStatus.TO_REVIEW)
+    waiting = welds_of(user, Role.INSPECTOR).filter(status=WeldStatus.TO_REVIEW)
     return waiting.order_by("-severity", "id")

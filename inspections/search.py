@@ -6,7 +6,8 @@ from django.db import connection
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import IsNull
 
-from inspections.models import Procedure, Specimen, Upload, Weld, Welder
+from inspections.access import Person, visible
+from inspections.models import Procedure, Project, Role, Specimen, Upload, Weld, Welder
 
 MAX_CHARACTERS = 255  # The longest file name.
 INDEXED_WORDS = 2  # The longest words narrow the search; the others only check what is left.
@@ -19,6 +20,17 @@ _NAMES = (
     ("welder", Welder, ("stamp", "name")),
     ("procedure", Procedure, ("code",)),
 )
+
+
+def welds_of(user: Person, role: Role = Role.VIEWER) -> QuerySet[Weld]:
+    """`visible(user, Weld, role)` for long lists.
+
+    With the projects spelt out, the database knows how many welds they hold, and plans for that.
+    """
+    if user.is_superuser:
+        return Weld.objects.all()
+    projects = visible(user, Project, role).values_list("pk", flat=True)
+    return Weld.objects.filter(project__in=list(projects))
 
 
 def search(welds: QuerySet[Weld], text: str) -> QuerySet[Weld]:

@@ -12,17 +12,17 @@ INDEXES = {
     "search_weld": "weld USING gin (upper(code::text) gin_trgm_ops)",
     "search_specimen": "specimen USING gin (upper(code::text) gin_trgm_ops)",
     "search_file": "upload USING gin (upper(name::text) gin_trgm_ops)",
-    # inspections.filters.SORTS
-    "sort_weld": "weld (code, id)",
+    # inspections.filters.SORTS. The project is there to skip others' welds without reading them.
+    "sort_weld": "weld (code, id) INCLUDE (project_id)",
     "sort_specimen": "specimen (code)",
     "sort_project": "weld (project_id, id)",
-    "sort_status": "weld (status, id)",
+    "sort_status": "weld (status, id) INCLUDE (project_id)",
     "sort_welder": "welder (stamp)",
     "sort_procedure": "procedure (code)",
-    "sort_welded_on": "weld (welded_on, id)",
-    "sort_heat_input": "weld (heat_input_kj_mm, id)",
-    "sort_unreviewed": "weld (unreviewed, id)",
-    "sort_changed": "weld (updated_at, id)",
+    "sort_welded_on": "weld (welded_on, id) INCLUDE (project_id)",
+    "sort_heat_input": "weld (heat_input_kj_mm, id) INCLUDE (project_id)",
+    "sort_unreviewed": "weld (unreviewed, id) INCLUDE (project_id)",
+    "sort_changed": "weld (updated_at, id) INCLUDE (project_id)",
     # The defect filter, and the dashboard's defects by type.
     "standing_defects": "indication (defect, state, weld_id) INCLUDE (simulated) "
     "WHERE current AND state IN ('confirmed', 'unreviewed')",

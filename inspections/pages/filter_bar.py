@@ -12,6 +12,7 @@ from inspections.access import visible
 from inspections.filters import WeldFilter
 from inspections.models import Procedure, Project, Weld, Welder
 from inspections.models.register import process_choices
+from inspections.search import welds_of
 
 _CODES = {
     "project": (Project, "code"),
@@ -58,7 +59,7 @@ class FilterBar:
         for name in accepted or WeldFilter.base_filters:
             if values := [value for value in request.GET.getlist(name) if value.strip()]:
                 self.query.setlist(name, list(dict.fromkeys(values)))
-        self.filter = WeldFilter(self.query, visible(request.user, Weld))
+        self.filter = WeldFilter(self.query, welds_of(request.user))
         self.form = self.filter.form
 
     @property

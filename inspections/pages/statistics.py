@@ -58,7 +58,7 @@ class DefectCount:
 
 
 def status_counts(welds: Welds, link: WeldLink) -> list[Tally]:
-    counts = dict(welds.order_by().values_list("status").annotate(Count("*")))
+    counts = dict(welds.order_by().values_list("status").annotate(count=Count("*")))
     return [
         Tally(status, status.label, counts[status], link(status=status))
         for status in WeldStatus

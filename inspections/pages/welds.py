@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, F, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -43,6 +43,8 @@ def _empty_last(welds: QuerySet[Weld], sort: str) -> list[QuerySet[Weld]]:
     column = SORTS[sort.removeprefix("-")]
     field = Weld._meta.get_field(column.partition("__")[0])
     ordered = welds.order_by(sign + column, sign + "pk")
+    if field.name == "specimen":  # Always true, but it lets other projects' specimens be skipped.
+        ordered = ordered.filter(specimen__project=F("project"))
     if not field.null:
         return [ordered]
     empty = {f"{field.name}__isnull": True}
