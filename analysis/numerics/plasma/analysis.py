@@ -37,7 +37,7 @@ def analyse_spectra(
         raise MeasurementError("The recording holds no spectra. Record it again.")
     overview = survey(spectra.counts, spectra.saturation_counts, _part(progress, 0, 0.2))
     progress(0.2, "Finding species, shift and line width")
-    corrections = _corrections(spectra, dark, response)
+    corrections = corrections_for(spectra, dark, response)
     try:
         profiler = Profiler(build_model(spectra.wavelength_nm, overview, settings, **corrections))
         profiles = _profile(spectra, profiler, _part(progress, 0.3, 0.9))
@@ -50,7 +50,7 @@ def analyse_spectra(
     sound = None
     if reference is not None:
         try:
-            sound = _reference_arc(reference, spectra, settings, dark, response)
+            sound = _reference_arc(reference, spectra, settings, response)
             notes.append("Levels and flicker were also compared with the reference weld.")
         except NothingFits as reason:
             notes.append(f"The reference weld could not be compared: {reason}.")
@@ -115,7 +115,7 @@ def _part(progress: Progress, start: float, end: float) -> Progress:
     return lambda share, step: progress(start + share * (end - start), step)
 
 
-def _corrections(
+def corrections_for(
     spectra: Spectra, dark: Spectra | None, response: Spectra | None
 ) -> dict[str, Any]:
     corrections = {}
@@ -218,7 +218,6 @@ def _reference_arc(
     reference: Spectra,
     spectra: Spectra,
     settings: PlasmaSettings,
-    dark: Spectra | None,
     response: Spectra | None,
 ) -> indications.Watch:
     """Analyse the reference weld under the same settings, and give its longest arc."""
@@ -230,7 +229,7 @@ def _reference_arc(
     ):
         raise NothingFits(f"it is from another spectrometer, with {_pixels(reference)}")
     overview = survey(reference.counts, reference.saturation_counts)
-    corrections = _corrections(spectra, dark, response)
+    corrections = corrections_for(reference, None, response)
     profiler = Profiler(build_model(reference.wavelength_nm, overview, settings, **corrections))
     profiles = _profile(reference, profiler)
     frames = max(_arcs(reference.time_s, profiles), key=lambda arc: arc.stop - arc.start)

@@ -32,7 +32,7 @@ class LiveProfiler:
         *,
         saturation_counts: float | None = None,
     ) -> "LiveProfiler | None":
-        """Give None if these frames (n_frames, n_pixels) show no plasma; try again with later ones."""
+        """Give None if the frames (n_frames, n_pixels) show no plasma. Try later ones then."""
         try:
             model = build_model(
                 wavelength_nm,

@@ -1,6 +1,7 @@
 """The model of one recording: which pixels count, which species shine, and how they look."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -16,8 +17,9 @@ from analysis.numerics.plasma.settings import PlasmaSettings, Window, format_win
 from analysis.numerics.plasma.survey import Survey
 from analysis.numerics.plasma.synthetic import Conditions, templates
 from analysis.numerics.plasma.temperature import Thermometer, choose_thermometer
-from inspections.measurements import BoolArray, FloatArray, MeasurementError
+from inspections.measurements import BoolArray, FloatArray, MeasurementError, Stack
 
+FORMAT_VERSION = 1  # Of `to_arrays`, which runs store: the names of the fields are the format.
 TABLE_RANGE_NM = (200.0, 1000.0)
 MIN_PIXELS, MIN_WINDOW_PIXELS = 64, 8
 # A narrow window has too few lines to calibrate on, so calibration looks this far round it.
@@ -98,15 +100,20 @@ class PlasmaModel:
         plain = asdict(self)
         arrays = {key: value for key, value in plain.items() if isinstance(value, np.ndarray)}
         rest = {key: value for key, value in plain.items() if key not in arrays}
-        return arrays | {"model": np.array(json.dumps(rest))}
+        rest["format_version"] = FORMAT_VERSION
+        return arrays | {"model": np.frombuffer(json.dumps(rest).encode(), np.uint8)}
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> "PlasmaModel":
-        plain = json.loads(arrays["model"].item())
+    def from_arrays(cls, arrays: Mapping[str, Stack]) -> "PlasmaModel":
+        plain = json.loads(arrays["model"][:].tobytes())
+        if plain.pop("format_version") > FORMAT_VERSION:
+            raise MeasurementError("A later release made this analysis. Upgrade Seamline.")
         plain["settings"] = PlasmaSettings(**plain["settings"])
         plain["conditions"] = Conditions(**plain["conditions"])
         plain["found"], plain["fitted"] = tuple(plain["found"]), tuple(plain["fitted"])
-        return cls(**plain, **{key: arrays[key] for key in cls.__annotations__ if key not in plain})
+        return cls(
+            **plain, **{key: arrays[key][:] for key in cls.__annotations__ if key not in plain}
+        )
 
 
 def within(wavelength_nm: FloatArray, windows: tuple[Window, ...]) -> BoolArray:
@@ -163,16 +170,22 @@ def build_model(
         fitted=(),
         search_history=calibration.search_history,
     )
+    model = replace(model, found=model.found + _passing_species(model, survey))
+    return focus(model, settings, watch)
+
+
+def focus(model: PlasmaModel, settings: PlasmaSettings, watch: tuple[str, ...] = ()) -> PlasmaModel:
+    """Choose and rank the species that get a share in these settings' windows."""
+    model = replace(model, settings=settings)
     if model.window.sum() < MIN_WINDOW_PIXELS:
         raise NothingFits("the windows hold too few pixels that are not saturated")
-    model = replace(model, found=model.found + _passing_species(model, survey))
     model = replace(model, fitted=_with_lines(model, settings.species or (*model.found, *watch)))
     if not set(model.fitted) & set(model.found):
         raise NothingFits(
             f"the spectrum shows {', '.join(model.found)}, but none of the species sought has "
             "lines in the range that is fitted"
         )
-    evidence = unique_variance(model.rows, model.continuum.remove(typical[model.window]))
+    evidence = unique_variance(model.rows, model.continuum.remove(model.typical[model.window]))
     return replace(model, fitted=tuple(model.fitted[row] for row in np.argsort(-evidence)))
 
 

@@ -35,7 +35,7 @@ def fit_mixture(
 
     A swarm flies a short while, and then sets out afresh in a smaller box round its best place.
     That keeps it from stalling, as one long flight does with more than a few species. The box is
-    sized by a bound on the distance to the minimum, which is also the stopping condition.
+    sized by an estimate of the distance to the minimum, which is also the stopping condition.
     """
     rng = np.random.default_rng(settings.seed)
     n_frames, n_species = products.shape
@@ -58,7 +58,7 @@ def fit_mixture(
             if frames[0] == 0:
                 before = here[:, 0] @ (slope[:, 0] - targets[:, 0])
                 history.append((before + costs[1:, 0]) * scale[0] ** 2)
-        error = _distance_bound(gram, amounts[:, flying], targets[:, flying])
+        error = _distance_left(gram, amounts[:, flying], targets[:, flying])
         reach[:, flying] = error
         emission, doubt = areas @ amounts[:, flying], areas @ error
         flying = flying[doubt > settings.tolerance * emission]
@@ -109,11 +109,11 @@ def _fly(
     return flight.best, flight.history
 
 
-def _distance_bound(gram: FloatArray, amounts: FloatArray, targets: FloatArray) -> FloatArray:
-    """Bound each amount's distance from the exact minimum, without knowing the minimum.
+def _distance_left(gram: FloatArray, amounts: FloatArray, targets: FloatArray) -> FloatArray:
+    """Estimate each amount's distance from the exact minimum, without knowing the minimum.
 
-    The conditions for a minimum are min(x, TᵀTx - Tᵀy) = 0, and their residual r bounds the
-    error by about |(TᵀT)⁻¹| |r| (Chen and Xiang's bound for linear complementarity problems).
+    The conditions for a minimum are min(x, TᵀTx - Tᵀy) = 0, and a residual r in them
+    means an error of at most about |(TᵀT)⁻¹| |r|.
     """
     residual = abs(np.minimum(amounts, gram @ amounts - targets))
     inverse = np.linalg.inv(gram + 1e-6 * np.eye(len(gram)))
