@@ -91,14 +91,24 @@ def database(folder: Path) -> dict[str, Any]:
 def file_storage() -> dict[str, Any]:
     if not (bucket := text("SEAMLINE_S3_BUCKET")):
         return {"BACKEND": "django.core.files.storage.FileSystemStorage"}
+    try:
+        from botocore.config import Config
+    except ImportError:
+        sys.exit("SEAMLINE_S3_BUCKET is set, so install Seamline with its extra “s3”.")
     return {
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {
             "bucket_name": bucket,
             "endpoint_url": text("SEAMLINE_S3_ENDPOINT") or None,
             "max_memory_size": 8 * 2**20,  # By default a whole file is read into memory.
+            "client_config": Config(connect_timeout=5, retries={"total_max_attempts": 3}),
         },
     }
+
+
+def package_folder(name: str) -> Path:
+    """Found without importing the package, which is slow."""
+    return Path(str(metadata.distribution(name).locate_file(name)))
 
 
 def static_version(folder: Path, *packages: str) -> str:

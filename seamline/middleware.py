@@ -1,7 +1,6 @@
 """What stands between the web server and every view."""
 
 import ipaddress
-import shutil
 from collections.abc import Callable
 
 from django.conf import settings
@@ -15,7 +14,6 @@ from inspections.files import is_disk_full
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 TEXT_TYPES = ("text/", "application/json", "application/vnd.oai.openapi", "image/svg+xml")
-RESERVE_BYTES = 200 * 2**20
 
 
 def explain_unknown_host(get_response: Handler) -> Handler:
@@ -43,23 +41,10 @@ class CompressText(GZipMiddleware):
         return response
 
 
-class RefuseWhenFull(MiddlewareMixin):
-    """Turn files away before they take the room that the database needs to go on working."""
-
-    def process_request(self, request: HttpRequest) -> HttpResponse | None:
-        length = request.META.get("CONTENT_LENGTH", "")
-        if request.content_type == "multipart/form-data" and length.isdecimal():
-            disk = shutil.disk_usage(settings.DATA_DIR)
-            if disk.free - int(length) < min(RESERVE_BYTES, disk.total / 20):
-                return self.refuse(request)
-        return None
-
+class ExplainFullDisk(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return self.refuse(request) if is_disk_full(error) else None
-
-    def refuse(self, request: HttpRequest) -> HttpResponse:
-        sentence = "The server's disk is full, so this was not stored. Send it again later."
-        return _refusal(request, sentence, 507)
+        sentence = "The server's disk is full, so nothing was stored. Try again once it has room."
+        return _refusal(request, sentence, 507) if is_disk_full(error) else None
 
 
 def _refusal(request: HttpRequest, sentence: str, status: int) -> HttpResponse:

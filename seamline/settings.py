@@ -2,7 +2,6 @@
 
 import logging
 from datetime import timedelta
-from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
@@ -41,7 +40,7 @@ MIDDLEWARE = [
     "seamline.middleware.CompressText",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
-    "seamline.middleware.RefuseWhenFull",
+    "seamline.middleware.ExplainFullDisk",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -80,11 +79,12 @@ TIME_ZONE = env.text("SEAMLINE_TIME_ZONE", "UTC")
 DATE_FORMAT = "Y-m-d"
 DATETIME_FORMAT = "Y-m-d H:i T"
 
-_plotly = find_spec("plotly")
-assert _plotly and _plotly.origin
 _version = env.static_version(ASSETS_DIR / "static", "plotly", "drf-spectacular-sidecar")
 STATIC_URL = f"/static/{_version}/"
-STATICFILES_DIRS = [ASSETS_DIR / "static", ("plotly", Path(_plotly.origin).parent / "package_data")]
+STATICFILES_DIRS = [
+    ASSETS_DIR / "static",
+    ("plotly", env.package_folder("plotly") / "package_data"),
+]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 365 * 24 * 3600
 
@@ -102,9 +102,9 @@ SCRATCH_DIR = DATA_DIR / "scratch"
 CACHE_DIR = DATA_DIR / "cache"  # Local copies of files in remote storage.
 CACHE_BYTES = env.number("SEAMLINE_CACHE_MB", 10_000) * 2**20
 
-MAX_UPLOAD_BYTES = env.number("SEAMLINE_MAX_UPLOAD_MB", 8192) * 2**20
+MAX_UPLOAD_BYTES = env.number("SEAMLINE_MAX_UPLOAD_MB", 16_384) * 2**20
 FILE_UPLOAD_TEMP_DIR = SCRATCH_DIR
-DATA_UPLOAD_MAX_NUMBER_FILES = 1000
+DATA_UPLOAD_MAX_NUMBER_FILES = 5000  # A series of single spectra may come as a file each.
 
 # Jobs
 

@@ -68,7 +68,7 @@ def finishing(job: Job, outcome: JobStatus = JobStatus.DONE, **values: Any) -> I
 
 def stop(job: Job, error: str, outcome: JobStatus = JobStatus.FAILED, **values: Any) -> None:
     """End the job without a result. A person can queue it again."""
-    error = _storable(error)
+    error, values = _storable(error[:2000]), _storable(values)
     with suppress(ClaimLost), finishing(job, outcome, error=error, **values):
         weld = status.lock(job.affected_weld_id) if job.affected_weld_id else None
         audit.record(None, job, f"{job} stopped: {error}", weld=weld)
@@ -101,6 +101,12 @@ def _lease() -> Expression:
     return Now() + timedelta(seconds=settings.JOB_LEASE_S)
 
 
-def _storable(text: str) -> str:
+def _storable(value: Any) -> Any:
     """Messages quote files, and PostgreSQL takes neither NUL nor half a surrogate pair."""
-    return text[:2000].replace("\0", "").encode(errors="replace").decode()
+    if isinstance(value, str):
+        return value.replace("\0", "").encode(errors="replace").decode()
+    if isinstance(value, dict):
+        return {_storable(key): _storable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_storable(item) for item in value]
+    return value

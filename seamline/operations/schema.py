@@ -51,3 +51,8 @@ def copy_sqlite() -> Path:
         path.replace(target)
     files.sync_folder(target.parent)
     return target
+
+
+def whereabouts() -> str:
+    """Which installation a message means, for someone who has forgotten to set a variable."""
+    return f"the database {connection.settings_dict['NAME']}"

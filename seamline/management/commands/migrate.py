@@ -10,12 +10,14 @@ from seamline.operations import schema
 
 class Command(migrate.Command):
     help = "Bring the database up to this release. An embedded one is copied first."
+    stealth_options = ("keep_copy",)
 
     def handle(self, *args: Any, **options: Any) -> None:
         with FileLock(settings.DATA_DIR / "migrate.lock"):
             executor = schema.read_migrations()
             is_upgrade = executor.loader.applied_migrations and schema.is_behind(executor)
             only_looks = options["plan"] or options["check_unapplied"]
-            if is_upgrade and not only_looks and connection.vendor == "sqlite":
+            wants_copy = options.get("keep_copy", not only_looks)
+            if is_upgrade and wants_copy and connection.vendor == "sqlite":
                 self.stdout.write(f"The database as it was is kept in {schema.copy_sqlite()}")
             super().handle(*args, **options)

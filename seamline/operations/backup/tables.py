@@ -1,0 +1,96 @@
+"""Rows as lines of JSON, exactly: Django's own fixtures round times to the millisecond."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+from django.apps.registry import Apps
+from django.db import connection, connections, models, transaction
+from django.db.migrations.loader import MigrationLoader
+from django.db.models.functions import Cast
+
+Table = type[models.Model]
+
+BATCH = 1000
+APPS = ("auth", "inspections")
+
+
+def models_at(loader: MigrationLoader, migrations: Iterable[Any]) -> Apps:
+    """The models as they were once these migrations had been applied."""
+    return loader.project_state([tuple(key) for key in migrations]).apps
+
+
+def applied(loader: MigrationLoader) -> list[tuple[str, str]]:
+    return sorted(
+        key for key in loader.applied_migrations if key[0] in APPS and key in loader.graph.nodes
+    )
+
+
+def kept(apps: Apps) -> dict[str, Table]:
+    """Accounts, and every record with its links. Sessions and failed logins are left behind."""
+    return {
+        model._meta.label_lower: model
+        for model in apps.get_models(include_auto_created=True)
+        if model._meta.app_label == "inspections" or model._meta.label == "auth.User"
+    }
+
+
+def columns(table: Table) -> list[str]:
+    return [field.attname for field in table._meta.concrete_fields]
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """See the database as it is at one moment, while others go on writing to it."""
+    if connection.vendor == "postgresql":
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield
+    else:
+        with connection.cursor() as cursor:
+            cursor.execute("BEGIN DEFERRED")  # atomic() would take the lock that writers need.
+            try:
+                yield
+            finally:
+                cursor.execute("ROLLBACK")
+
+
+def dump(table: Table) -> Iterator[bytes]:
+    # JSON travels as its text, which keeps its null apart from the database's.
+    values = [
+        Cast(field.attname, models.TextField()) if _is_json(field) else field.attname
+        for field in table._meta.concrete_fields
+    ]
+    for row in table._base_manager.order_by("pk").values_list(*values).iterator(BATCH):
+        yield json.dumps(row, default=str, separators=(",", ":")).encode() + b"\n"
+
+
+def load(table: Table, names: list[str], lines: Iterable[bytes]) -> Iterator[int]:
+    """Insert rows just as they were, with no default or time stamp. Yields each batch's size."""
+    database = connections["default"]
+    by_name = {field.attname: field for field in table._meta.concrete_fields}
+    fields = [by_name[name] for name in names]
+    quote = database.ops.quote_name
+    insert = (
+        f"INSERT INTO {quote(table._meta.db_table)} "
+        f"({', '.join(quote(str(field.column)) for field in fields)}) "
+        f"VALUES ({', '.join(['%s'] * len(fields))})"
+    )
+
+    def prepared(line: bytes) -> list[Any]:
+        return [
+            value if _is_json(field) else field.get_db_prep_save(field.to_python(value), database)
+            for field, value in zip(fields, json.loads(line), strict=True)
+        ]
+
+    rows = map(prepared, lines)
+    with database.cursor() as cursor:
+        while batch := list(islice(rows, BATCH)):
+            cursor.executemany(insert, batch)
+            yield len(batch)
+
+
+def _is_json(field: "models.Field[Any, Any]") -> bool:
+    return isinstance(field, models.JSONField)
