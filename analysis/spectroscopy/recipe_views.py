@@ -1,0 +1,94 @@
+"""Recipes, and which of them a procedure uses."""
+
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Prefetch
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from analysis.numerics.plasma.settings import PlasmaSettings, format_windows
+from analysis.spectroscopy import plans
+from analysis.spectroscopy.forms import PlanForm, RecipeForm
+from inspections import editing
+from inspections.access import permitted, require, rights, visible
+from inspections.models import Procedure, Project, Role
+from inspections.models.spectroscopy import BandSelection, Recipe
+
+RECENT_SELECTIONS = 5
+
+
+@require_safe
+def recipes(request: HttpRequest) -> HttpResponse:
+    latest = BandSelection.objects.defer("result", "stretches")[:RECENT_SELECTIONS]
+    projects = visible(request.user, Project).prefetch_related(
+        "recipes__plans__procedure", Prefetch("band_selections", latest, to_attr="recent")
+    )
+    managed, inspected = (
+        set(visible(request.user, Project, role).values_list("pk", flat=True))
+        for role in (Role.MANAGER, Role.INSPECTOR)
+    )
+    cards = [
+        {
+            "project": project,
+            "recipes": [
+                (one, format_windows(PlasmaSettings(**one.settings).windows))
+                for one in project.recipes.all()
+            ],
+            "may": {"manage": project.pk in managed, "inspect": project.pk in inspected},
+        }
+        for project in projects
+    ]
+    return render(request, "spectroscopy/recipes.html", {"cards": cards})
+
+
+def add_recipe(request: HttpRequest, pk: int) -> HttpResponse:
+    return _edit(request, Recipe(project=permitted(request.user, Project, pk, Role.MANAGER)))
+
+
+def recipe_from_selection(request: HttpRequest, pk: int) -> HttpResponse:
+    selection = permitted(request.user, BandSelection, pk, Role.MANAGER)
+    settings = {"windows": selection.result.get("windows", [])}
+    return _edit(request, Recipe(project=selection.project, settings=settings))
+
+
+def recipe(request: HttpRequest, pk: int) -> HttpResponse:
+    role = Role.MANAGER if request.method == "POST" else Role.VIEWER
+    return _edit(request, permitted(request.user, Recipe, pk, role))
+
+
+def _edit(request: HttpRequest, recipe: Recipe) -> HttpResponse:
+    form = RecipeForm(recipe, request.POST if request.method == "POST" else None)
+    if not form.is_valid():
+        context = {"recipe": recipe, "form": form, "may": rights(request.user, recipe)}
+        return render(request, "spectroscopy/recipe.html", context)
+    with transaction.atomic():
+        recipe.name, recipe.settings = form.cleaned_data["name"], form.settings()
+        editing.save(recipe, request.user)
+        chosen = set(form.cleaned_data["procedures"])
+        for one in chosen | {plan.procedure for plan in recipe.plans.all()}:
+            plans.assign(one, request.user, recipe=recipe if one in chosen else None)
+    messages.success(request, f"Saved the recipe {recipe}. Results so far stay as they are.")
+    return redirect("spectroscopy:recipes")
+
+
+def procedure(request: HttpRequest, pk: int) -> HttpResponse:
+    """The card on a procedure's page."""
+    procedure = permitted(request.user, Procedure, pk)
+    if request.method == "POST":
+        require(request.user, procedure, Role.MANAGER)
+    form = PlanForm(procedure, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with transaction.atomic():
+            again = form.cleaned_data.pop("again")
+            plans.assign(procedure, request.user, **form.cleaned_data)
+            if again:
+                plans.analyse_undecided(procedure, request.user)
+        return redirect("spectroscopy:procedure", pk)
+    context = {
+        "procedure": procedure,
+        "plan": getattr(procedure, "spectra_plan", None),
+        "form": form,
+        "may": rights(request.user, procedure),
+    }
+    return render(request, "spectroscopy/procedure.html", context)

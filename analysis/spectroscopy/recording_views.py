@@ -1,0 +1,157 @@
+"""Looking into one recording of spectra: its heat map, a frame with its fit, and its marks."""
+
+import math
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from analysis.numerics.plasma.frame import FrameFit, explain_frame
+from analysis.numerics.plasma.model import PlasmaModel
+from analysis.spectroscopy import figures
+from analysis.spectroscopy.forms import MarkForm
+from analysis.spectroscopy.ruler import Ruler
+from analysis.spectroscopy.selecting import stretches_of
+from inspections import audit
+from inspections.access import permitted, rights
+from inspections.figures import Figure
+from inspections.models import Kind, Recording, Role
+from inspections.models.spectroscopy import MarkedStretch
+from inspections.recordings import measurement_of, outcome_of
+
+SPECTRA = Recording.objects.filter(kind=Kind.SPECTRA).select_related("weld__project", "result")
+
+
+@require_safe
+def page(request: HttpRequest, pk: int) -> HttpResponse:
+    return _page(request, permitted(request.user, SPECTRA, pk))
+
+
+@require_safe
+def frame(request: HttpRequest, pk: int) -> HttpResponse:
+    """The viewer that the weld page shows under its tracks."""
+    recording = permitted(request.user, SPECTRA, pk)
+    context = {"recording": recording, "at": _number(request, "at"), "on_weld_page": True}
+    return render(request, "spectroscopy/frame.html", context)
+
+
+@require_safe
+def fit(request: HttpRequest, pk: int) -> JsonResponse:
+    """The frame with the number `frame`, or nearest the time `at`, or else in mid arc."""
+    recording = permitted(request.user, SPECTRA, pk)
+    run, model = recording.result, None
+    with measurement_of(recording) as spectra:
+        time_s, wavelength_nm = spectra.time_s, spectra.wavelength_nm
+        if (number := _number(request, "frame")) is not None:
+            index = int(min(max(number, 0), time_s.size - 1))
+        elif (at := _number(request, "at")) is not None:
+            index = int(abs(time_s - np.clip(at, time_s[0], time_s[-1])).argmin())
+        else:
+            middle = (run.passes[0]["start"] + run.passes[0]["end"]) / 2 if run else time_s[0]
+            index = int(abs(time_s - middle).argmin())
+        counts = spectra.counts[index].astype(float)
+    if run:
+        with outcome_of(run) as outcome:
+            model = PlasmaModel.from_arrays(outcome.arrays) if "model" in outcome.arrays else None
+    found = explain_frame(model, counts) if model else None
+
+    ruler, at = Ruler.of(recording), float(time_s[index])
+    place = f"{ruler.place(at):.1f} mm · " if ruler.alignment else ""
+    answer: dict[str, Any] = {
+        "frame": index,
+        "frames": time_s.size,
+        "at": at,
+        "place": ruler.place(at),
+        "title": f"{place}{at:.2f} s · frame {index + 1:,} of {time_s.size:,}",
+        "notice": "",
+        "facts": [],
+        "figures": {"spectrum": figures.spectrum(wavelength_nm, counts, model, found)},
+    }
+    if model and found:
+        answer["facts"] = _facts(model, found)
+        answer["figures"] |= _checks(model, found)
+    elif model:
+        answer["notice"] = "This frame has no arc, or is broken, and was left out."
+    else:
+        answer["notice"] = run.inconclusive if run else "These spectra have not been analysed."
+    return JsonResponse(answer)
+
+
+@require_POST
+def mark(request: HttpRequest, pk: int) -> HttpResponse:
+    recording = permitted(request.user, SPECTRA, pk, Role.INSPECTOR)
+    form = MarkForm(recording, request.POST)
+    if not form.is_valid():
+        return _page(request, recording, form)
+    with transaction.atomic():
+        form.mark.created_by = request.user  # type: ignore[assignment]
+        form.mark.save()
+        audit.record(
+            request.user, form.mark, f"Marked {form.mark} in {recording}", weld=recording.weld
+        )
+    return redirect("spectroscopy:page", pk)
+
+
+@require_POST
+def unmark(request: HttpRequest, pk: int) -> HttpResponse:
+    stretch = permitted(request.user, MarkedStretch, pk, Role.INSPECTOR)
+    recording = stretch.recording
+    with transaction.atomic():
+        summary = f"Removed the mark of {stretch} in {recording}"
+        audit.record(request.user, stretch, summary, weld=recording.weld)
+        stretch.delete()
+    return redirect("spectroscopy:page", recording.pk)
+
+
+def _page(request: HttpRequest, recording: Recording, form: MarkForm | None = None) -> HttpResponse:
+    ruler, run, heat_map = Ruler.of(recording), recording.result, None
+    change = request.GET.get("map") == "change"
+    if run and run.summary.get("frames", 0) > 1:
+        with outcome_of(run) as outcome:
+            marked = stretches_of(recording, reviews=False)
+            heat_map = figures.heat_map(outcome.arrays, ruler, marked, change=change)
+    context = {
+        "recording": recording,
+        "run": run,
+        "at": _number(request, "at"),
+        "heat_map": heat_map,
+        "change": change,
+        "ruler": {"origin": ruler.time_s(0), "scale": ruler.time_s(1) - ruler.time_s(0)},
+        "marks": [
+            (one, ruler.extent(one.start_s, one.end_s)) for one in recording.marked_stretches.all()
+        ],
+        "indications": recording.indications.filter(current=True).order_by("start"),
+        "form": form or MarkForm(recording),
+        "may": rights(request.user, recording),
+    }
+    return render(request, "spectroscopy/page.html", context)
+
+
+def _number(request: HttpRequest, name: str) -> float | None:
+    try:
+        value = float(request.GET.get(name, ""))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def _facts(model: PlasmaModel, found: FrameFit) -> list[tuple[str, str]]:
+    values = found.values
+    facts = [("Explained", f"{values.explained[0] * 100:.1f} %")]
+    if math.isfinite(values.temperature_k[0]):
+        facts.append(("Temperature", f"{round(values.temperature_k[0], -1):,.0f} K"))
+    shares = zip(model.fitted, values.shares[0], strict=True)
+    return facts + [(name, f"{share * 100:.1f} %") for name, share in shares]
+
+
+def _checks(model: PlasmaModel, found: FrameFit) -> dict[str, Figure]:
+    checks = {"convergence": figures.convergence(model, found)}
+    temperature_k = found.values.temperature_k[0]
+    if model.thermometer and found.line_areas is not None and math.isfinite(temperature_k):
+        checks["boltzmann"] = figures.boltzmann_plot(
+            model.thermometer, found.line_areas, temperature_k
+        )
+    return checks
