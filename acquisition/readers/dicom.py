@@ -20,7 +20,7 @@ from pydicom.uid import DeflatedExplicitVRLittleEndian
 from pydicom.valuerep import DA, TM
 
 from acquisition.readers.array_limits import MAX_IMAGE_PIXELS, check_image_size
-from acquisition.readers.dicom_streams import check_codestream, check_inflated_size
+from acquisition.readers.dicom_streams import check_inflated_size, decode
 from acquisition.readers.grey import WHITE, automatic_window, luminance, square_pixels, to_uint16
 from inspections.measurements import MeasurementError, Provenance, Radiograph
 
@@ -59,7 +59,7 @@ def read_dicom(path: Path | str) -> Radiograph:
             meta = read_file_meta_info(path)
             if meta.get("TransferSyntaxUID") == DeflatedExplicitVRLittleEndian:
                 check_inflated_size(path, meta, MAX_FILE_BYTES)
-            return _radiograph(pydicom.dcmread(path))
+            return _radiograph(pydicom.dcmread(path), path)
     except MeasurementError:
         raise
     except _DAMAGE as error:
@@ -70,7 +70,7 @@ def read_dicom(path: Path | str) -> Radiograph:
         ) from error
 
 
-def _radiograph(dataset: Dataset) -> Radiograph:
+def _radiograph(dataset: Dataset, path: Path) -> Radiograph:
     if not any(key in dataset for key in ("PixelData", "FloatPixelData", "DoubleFloatPixelData")):
         raise MeasurementError(
             "The DICOM file holds no image, or is cut off before it. Export the image itself."
@@ -80,10 +80,10 @@ def _radiograph(dataset: Dataset) -> Radiograph:
             f"The DICOM file holds {frames:,} frames. Export each shot as its own file."
         )
     check_image_size(dataset.Columns, dataset.Rows)
-    if dataset.file_meta.TransferSyntaxUID.is_compressed:
-        check_codestream(dataset)
+    if dataset.SamplesPerPixel not in (1, 3) or dataset.BitsAllocated > 64:
+        raise ValueError("its pixels are neither grey nor colour")
 
-    pixels, window = _grey_values(dataset)
+    pixels, window = _grey_values(dataset, decode(dataset, path))
     spacing, notes = _spacing_mm(dataset)
     if shape := spacing or _pair(dataset, "PixelAspectRatio", 1, 1e9):
         pixels, stretched = square_pixels(pixels, *shape)
@@ -109,12 +109,13 @@ def _radiograph(dataset: Dataset) -> Radiograph:
     )
 
 
-def _grey_values(dataset: Dataset) -> tuple[NDArray[np.uint16], tuple[float, float] | None]:
+def _grey_values(
+    dataset: Dataset, values: NDArray[Any]
+) -> tuple[NDArray[np.uint16], tuple[float, float] | None]:
     """Follow the standard's greyscale pipeline, but keep a linear window adjustable.
 
     A rescale or a window is linear, so it moves the first window and leaves the pixels whole.
     """
-    values = dataset.pixel_array
     if dataset.PhotometricInterpretation == "PALETTE COLOR":
         values = apply_color_lut(values, dataset)
     if values.ndim == 3:

@@ -1,9 +1,15 @@
-"""Checks on compressed DICOM, whose decoders take memory by what the stream itself declares."""
+"""Compressed DICOM, whose decoders trust whatever the stream declares."""
 
+import io
 import struct
+import subprocess
+import sys
 import zlib
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from pydicom import Dataset
 from pydicom.encaps import generate_frames
 from pydicom.uid import JPEG2000TransferSyntaxes, JPEGLSTransferSyntaxes, JPEGTransferSyntaxes
@@ -13,6 +19,15 @@ from inspections.measurements import MeasurementError
 _META_START = 144  # After the preamble, "DICM" and the element that gives the meta group's length.
 _FRAME_MARKERS = {0xC0, 0xC1, 0xC2, 0xC3, 0xF7}  # ITU-T T.81, and T.87 for JPEG-LS.
 _END_OF_IMAGE = b"\xff\xd9"
+_JPEG_FAMILY = (*JPEGTransferSyntaxes, *JPEGLSTransferSyntaxes, *JPEG2000TransferSyntaxes)
+_DECODER = """
+import io, sys, numpy, pydicom
+try:
+    numpy.save(array := io.BytesIO(), pydicom.dcmread(sys.argv[1]).pixel_array)
+except Exception as error:
+    sys.exit(str(error))
+sys.stdout.buffer.write(array.getbuffer())
+"""
 
 
 def check_inflated_size(path: Path, meta: Dataset, limit_bytes: int) -> None:
@@ -31,11 +46,23 @@ def check_inflated_size(path: Path, meta: Dataset, limit_bytes: int) -> None:
             raise EOFError("its compressed data does not end where the file does")
 
 
-def check_codestream(dataset: Dataset) -> None:
+def decode(dataset: Dataset, path: Path) -> NDArray[Any]:
+    """JPEG is decoded in a process of its own, because GDCM aborts on some damaged streams."""
+    if dataset.file_meta.TransferSyntaxUID not in _JPEG_FAMILY:
+        return dataset.pixel_array
+    _check_codestream(dataset)
+    command = (sys.executable, "-P", "-W", "ignore", "-c", _DECODER, str(path))
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    if done.returncode == 1:
+        raise ValueError(done.stderr.decode(errors="replace"))
+    if done.returncode:
+        raise ValueError("the decoder broke down on its compressed image")
+    return np.load(io.BytesIO(done.stdout), allow_pickle=False)
+
+
+def _check_codestream(dataset: Dataset) -> None:
     """Require a whole JPEG stream of the size that the DICOM header declares."""
     syntax = dataset.file_meta.TransferSyntaxUID
-    if syntax not in (*JPEGTransferSyntaxes, *JPEGLSTransferSyntaxes, *JPEG2000TransferSyntaxes):
-        return
     stream = next(generate_frames(dataset.PixelData, number_of_frames=1))
     size = _jpeg_2000_size(stream) if syntax in JPEG2000TransferSyntaxes else _jpeg_size(stream)
     if size != (dataset.Columns, dataset.Rows):

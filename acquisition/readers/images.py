@@ -37,7 +37,7 @@ def read_image(path: Path | str) -> Radiograph:
             "The image is damaged, or of a kind that cannot be read. "
             "Export it as a 16-bit greyscale TIFF or PNG."
         ) from error
-    except (OSError, SyntaxError, ValueError, TypeError, EOFError, struct.error) as error:
+    except (OSError, SyntaxError, ValueError, TypeError, KeyError, EOFError, struct.error) as error:
         raise MeasurementError(
             f"The image is damaged or cut off ({error}). Copy or export it again."
         ) from error

@@ -3,6 +3,7 @@
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -100,8 +101,16 @@ class _Arrays:
         return "".join(filter(str.isprintable, text))
 
     def provenance(self, file_format: str) -> Provenance:
+        stamp = self.text("recorded_at")
+        try:
+            recorded_at = datetime.fromisoformat(stamp) if stamp else None
+        except ValueError as error:
+            raise MeasurementError(
+                f"recorded_at is {stamp!r}. Save it as ISO 8601 text, such as 2026-03-04T10:15."
+            ) from error
         return Provenance(
             file_format=file_format,
+            recorded_at=recorded_at,
             instrument=self.text("instrument"),
             simulated=bool(self.optional_number("simulated", 0, 1)),
         )

@@ -143,6 +143,15 @@ def test_compressed_image_must_be_the_size_that_the_header_declares(tmp_path, en
         read_dicom(tmp_path / "shot")
 
 
+def test_a_stream_that_aborts_the_decoder_is_refused_in_words(tmp_path):
+    content = bytearray((PYDICOM_FILES / "SC_rgb_jpeg_gdcm.dcm").read_bytes())
+    content[content.index(b"\xff\xc3") + 4] = 17  # The frame's bits a sample.
+    (tmp_path / "shot").write_bytes(content)
+
+    with pytest.raises(MeasurementError, match="damaged"):
+        read_dicom(tmp_path / "shot")
+
+
 @given(share=st.floats(0, 0.95), ending=st.sampled_from(["", "_RLE", "_jpeg_ls_lossless"]))
 def test_empty_and_cut_off_files_are_refused(tmp_path, share, ending):
     content = (PYDICOM_FILES / f"MR_small{ending}.dcm").read_bytes()

@@ -88,8 +88,9 @@ def test_scan_knows_only_what_the_file_says(save):
 def test_optional_arrays_are_kept(save):
     extras = {"exit_mm": -30, "start_time_s": [0, 1e-6, 2e-6], "material": "Ti", "simulated": True}
 
-    scan, _ = read(save(SCAN, **extras))
+    scan, _ = read(save(SCAN, recorded_at="2026-03-04T10:15Z", **extras))
 
+    assert scan.provenance.recorded_at.isoformat() == "2026-03-04T10:15:00+00:00"
     assert scan.groups[0].exit_mm.tolist() == [-30] * 3
     assert scan.groups[0].start_time_s.tolist() == [0, 1e-6, 2e-6]
     assert (scan.groups[0].material, scan.provenance.simulated) == ("Ti", True)
@@ -134,6 +135,7 @@ def test_frames_without_times_ask_for_the_rate(save):
         (SCAN, {"amplitude": np.ones((1, 5000, 1), "u1")}, "limit of 4,096 beams"),
         (SCAN, {"velocity_m_s": 3.2}, "velocity_m_s holds 3.2"),
         (SCAN, {"velocity_m_s": "fast"}, "holds text"),
+        (SCAN, {"recorded_at": "4/3/26"}, "ISO 8601"),
         (SCAN, {"thickness_mm": np.inf}, "thickness_mm is inf"),
         (SCAN, {"sample_period_s": None}, "sample_period_s is missing"),
     ],
