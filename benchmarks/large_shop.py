@@ -32,10 +32,12 @@ def fill(welds: int, usernames: Sequence[str]) -> None:
         cursor.execute("VACUUM ANALYZE")
 
 
-def names_of_weld(n: int) -> dict[str, object]:
-    """The distinctive part of the names that `fill` gives weld number n."""
+def names(welds: int) -> dict[str, object]:
+    """What to search for: the names of weld n, which is in project 2, and a common beginning."""
+    n = welds * 7 // 100
     return {
         "n": n,
+        "oldest": f"W-{1_000_000 // (welds // 10)}",
         "weld": 1_000_000 + n,
         "specimen": 100_001 + (n - 1) // WELDS_A_SPECIMEN,
         "file": hashlib.md5(str(n).encode()).hexdigest()[:10],

@@ -22,7 +22,7 @@ import psycopg
 from benchmarks.measure import Row, timed
 
 SMALL, LARGE = 10_000, 100_000
-REPEATS = 4
+REPEATS = 5
 USERS = ("superuser", "member of every project", "member of one old project")
 
 _SORTS = "weld specimen project status welder procedure welded_on heat_input unreviewed changed"
@@ -54,8 +54,10 @@ PAGES = {
             "spool-{specimen}+wps",
             ".csv",
             "nowhere",
+            "R1",
         )
     ],
+    "Search for what only the oldest tenth of the welds share": [["/welds/?q={oldest}"]],
     "Review queue": [["/queue/"]],
     "Weld page": [[f"/welds/{{n}}/{part}" for part in _WELD_PAGE]],
     "Dashboard": [["/"]],
@@ -168,7 +170,7 @@ def _visit(user: str, addresses: list[str], welds: int) -> Visit:
 
     from benchmarks import large_shop
 
-    client, names, queries = _client(user), large_shop.names_of_weld(welds * 7 // 100), []
+    client, names, queries = _client(user), large_shop.names(welds), []
 
     def counting(execute: Any, sql: str, *arguments: Any) -> Any:
         queries.append(sql)

@@ -1,18 +1,18 @@
 """The one search box: weld, specimen, welder, procedure and file name."""
 
 import re
+from typing import Any
 
 from django.db import connection
-from django.db.models import OuterRef, Q, QuerySet, Subquery
-from django.db.models.lookups import IsNull
+from django.db.models import Func, OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models.lookups import IContains, IsNull
 
 from inspections.access import Person, visible
 from inspections.models import Procedure, Project, Role, Specimen, Upload, Weld, Welder
 
 MAX_CHARACTERS = 255  # The longest file name.
 INDEXED_WORDS = 2  # The longest words narrow the search; the others only check what is left.
-TRIGRAM = 3  # An index cannot help with a shorter word.
-FEW = 1000
+FEW = 1000  # A word in more names than this is a common one.
 
 # Where a word may stand besides the weld's code: the weld's link, its target, and the columns.
 _NAMES = (
@@ -20,6 +20,13 @@ _NAMES = (
     ("welder", Welder, ("stamp", "name")),
     ("procedure", Procedure, ("code",)),
 )
+
+
+class Doubled(Func):
+    """Every character twice. Two letters make no trigram, but "R1" doubled, "RR11", makes two."""
+
+    template = r"regexp_replace(%(expressions)s, '(.)', '\1\1', 'g')"
+    output_field = TextField()
 
 
 def welds_of(user: Person, role: Role = Role.VIEWER) -> QuerySet[Weld]:
@@ -37,34 +44,40 @@ def search(welds: QuerySet[Weld], text: str) -> QuerySet[Weld]:
     """The welds that have every word somewhere in their names, in any letter case."""
     words = dict.fromkeys(text[:MAX_CHARACTERS].replace("\0", " ").split())
     for rank, word in enumerate(sorted(words, key=len, reverse=True)):
-        welds = welds.filter(_having(word, indexed=rank < INDEXED_WORDS and len(word) >= TRIGRAM))
+        welds = welds.filter(_having(word, look_up=rank < INDEXED_WORDS))
     return welds
 
 
-def _having(word: str, *, indexed: bool) -> Q:
+def _having(word: str, *, look_up: bool) -> Q:
     """An OR across joined tables can use no index, so a rare word is looked up table by table.
 
     A common word needs no index: checking weld after weld soon fills a page.
     """
-    condition = _contains(word, "code")
+
+    def among(link: str, records: QuerySet[Any], key: str, *columns: str) -> Q | None:
+        if not look_up:
+            return None
+        found = records.filter(_indexed(word, *columns)).order_by().values_list(key, flat=True)
+        keys = list(found[: FEW + 1])
+        return Q((f"{link}__in", keys)) if len(keys) <= FEW else None
+
+    condition = among("pk", Weld.objects.all(), "pk", "code") or _contains(word, "code")
     for link, model, columns in _NAMES:
-        named = model.objects.filter(_contains(word, *columns))
-        if indexed and (pks := _few(named, "pk")) is not None:
-            condition |= Q((f"{link}__in", pks))
-        else:
-            condition |= _contains(word, *(f"{link}__{column}" for column in columns))
+        joined = _contains(word, *(f"{link}__{column}" for column in columns))
+        condition |= among(link, model.objects.all(), "pk", *columns) or joined
 
-    files = Upload.objects.filter(_contains(word, "name"), weld__isnull=False)
-    if indexed and (pks := _few(files, "weld")) is not None:
-        return condition | Q(pk__in=pks)
+    files = Upload.objects.filter(weld__isnull=False)
     # Not EXISTS, for which PostgreSQL would first collect every file that matches.
-    own_file = Subquery(files.filter(weld=OuterRef("pk")).values("weld")[:1])
-    return condition | Q(IsNull(own_file, False))
+    own_file = files.filter(_contains(word, "name"), weld=OuterRef("pk")).values("weld")[:1]
+    return condition | (among("pk", files, "weld", "name") or Q(IsNull(Subquery(own_file), False)))
 
 
-def _few(records: QuerySet, column: str) -> list[int] | None:
-    values = list(records.order_by().values_list(column, flat=True)[: FEW + 1])
-    return values if len(values) <= FEW else None
+def _indexed(word: str, *columns: str) -> Q:
+    """The same as `_contains`, in the words that PostgreSQL's trigram indexes are built on."""
+    if connection.vendor == "postgresql" and len(word) == 2:
+        doubled = word[0] * 2 + word[1] * 2
+        return Q(*(IContains(Doubled(column), doubled) for column in columns), _connector=Q.OR)
+    return _contains(word, *columns)
 
 
 def _contains(word: str, *columns: str) -> Q:

@@ -7,11 +7,15 @@ from typing import Any
 
 from django.db import migrations
 
+DOUBLED = r"upper(regexp_replace({}, '(.)', '\1\1', 'g'))"
 INDEXES = {
     # The columns that inspections.search reads, spelt as Django spells `icontains`.
     "search_weld": "weld USING gin (upper(code::text) gin_trgm_ops)",
     "search_specimen": "specimen USING gin (upper(code::text) gin_trgm_ops)",
     "search_file": "upload USING gin (upper(name::text) gin_trgm_ops)",
+    "search_weld_doubled": f"weld USING gin ({DOUBLED.format('code')} gin_trgm_ops)",
+    "search_specimen_doubled": f"specimen USING gin ({DOUBLED.format('code')} gin_trgm_ops)",
+    "search_file_doubled": f"upload USING gin ({DOUBLED.format('name')} gin_trgm_ops)",
     # inspections.filters.SORTS. The project is there to skip others' welds without reading them.
     "sort_weld": "weld (code, id) INCLUDE (project_id)",
     "sort_specimen": "specimen (code)",
@@ -26,7 +30,8 @@ INDEXES = {
     # The defect filter, and the dashboard's defects by type.
     "standing_defects": "indication (defect, state, weld_id) INCLUDE (simulated) "
     "WHERE current AND state IN ('confirmed', 'unreviewed')",
-    # The audit trail's dates.
+    # The audit trail's filters.
+    "trail_by_project": "auditevent (project_id, id)",
     "trail_by_time": "auditevent (created_at)",
 }
 

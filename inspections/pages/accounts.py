@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from axes.utils import reset as unlock
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
@@ -111,6 +112,7 @@ def reset_password(request: HttpRequest, pk: int) -> HttpResponse:
         return _show(request, form, f"Reset the password of {account}", note)
     with transaction.atomic():
         form.save()
+        unlock(username=account.username)  # Whoever forgot a password has usually tried a few.
         audit.record(request.user, account, f"Reset the password of {account}")
     messages.success(request, f"Reset the password of {account}.")
     return redirect("shop:accounts")

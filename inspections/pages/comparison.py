@@ -14,7 +14,7 @@ from django.views.decorators.http import require_safe
 from inspections import figures
 from inspections.access import visible
 from inspections.models import Profile, Recording, Weld
-from inspections.profiles import PlacedProfile, decimate, profiles_of
+from inspections.profiles import PlacedProfile, profiles_of
 from inspections.search import search
 
 from .welds import LISTED
@@ -126,7 +126,7 @@ def _figures(
 
 
 def _trace(compared: Compared, recording: Recording, placed: PlacedProfile) -> dict[str, Any]:
-    x, y = decimate(placed.axis, placed.values, BUCKETS)
+    x, y = figures.decimate(placed.axis, placed.values, BUCKETS)
     name = f"{compared.weld.specimen} / {compared.weld}"
     if recording.simulated:
         name += " (simulated)"
