@@ -2,7 +2,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
-from inspections.api import documents, evidence, overview, register
+from inspections.api import documents, evidence, methods, overview, register
 from inspections.api.exports import Export
 
 router = SimpleRouter(use_regex_path=False)
@@ -19,6 +19,8 @@ for prefix, viewset in {
     "indications": evidence.Indications,
     "reviews": evidence.Reviews,
     "verdicts": evidence.Verdicts,
+    "recipes": methods.Recipes,
+    "models": methods.Models,
     "events": evidence.Events,
 }.items():
     router.register(prefix, viewset, basename=prefix)

@@ -9,6 +9,10 @@ from typing import Any
 
 from django.utils import timezone
 
+from inspections.files import StorageError
+
+NEVER_MATCHES = "0" * 64
+
 
 @dataclass(frozen=True)
 class Member:
@@ -36,16 +40,23 @@ class _Outbox(io.RawIOBase):
 
 def zip_chunks(members: Iterable[Member]) -> Iterator[bytes]:
     outbox = _Outbox()
-    sums = []
+    sums, losses = [], []
     with zipfile.ZipFile(outbox, "w") as archive:
         for member in members:
             digest = hashlib.sha256()
             with archive.open(_entry(member.path), "w", force_zip64=True) as file:
-                for chunk in member.chunks:
-                    digest.update(chunk)
-                    file.write(chunk)
-                    yield outbox.take()
-            sums.append(f"{member.sha256 or digest.hexdigest()}  {member.path}\n")
+                try:
+                    for chunk in member.chunks:
+                        digest.update(chunk)
+                        file.write(chunk)
+                        yield outbox.take()
+                    checksum = member.sha256 or digest.hexdigest()
+                except StorageError as error:  # One lost file must not withhold all the others.
+                    losses.append(f"{member.path} is incomplete. {error}\n")
+                    checksum = NEVER_MATCHES
+            sums.append(f"{checksum}  {member.path}\n")
+        if losses:
+            archive.writestr(_entry("INCOMPLETE.txt"), "".join(losses))
         archive.writestr(_entry("SHA256SUMS"), "".join(sums))
     yield outbox.take()
 

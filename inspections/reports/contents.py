@@ -55,7 +55,7 @@ class Contents:
 
     @cached_property
     def labels(self) -> dict[int, str]:
-        """Each indication's label by its id: its finding's number, and its own where they are several."""
+        """By id: each indication's finding number and, where there are several, its own."""
         return {
             indication.pk: f"{number}.{rank}" if len(finding.indications) > 1 else str(number)
             for number, finding in enumerate(self.findings, 1)

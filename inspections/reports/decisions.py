@@ -5,39 +5,66 @@ from collections.abc import Iterator
 from reportlab.platypus import Flowable
 
 from inspections.findings import Finding
-from inspections.models import AuditEvent, Indication, Kind, Review, Run, Verdict
+from inspections.models import AuditEvent, Indication, Kind, ReviewState, Run, Verdict
 from inspections.reports import typesetting as ts
 from inspections.reports.contents import Contents
 from inspections.reports.typesetting import when, who
 from inspections.templatetags.seamline import quantity
 
+IN_OVERVIEW = 15
+SIGNALS = (Kind.SPECTRA, Kind.POWER)  # They watch the process, and see no flaw themselves.
 
-def findings(contents: Contents) -> Iterator[Flowable]:
-    yield from ts.heading("Findings", room_mm=55 if contents.findings else 20)
+
+def overview(contents: Contents) -> Iterator[Flowable]:
+    yield from ts.heading("Findings", room_mm=25)
     if not contents.findings:
         searched = ", ".join(contents.evidence.searched).lower()
-        yield ts.text(
-            f"No indication in {searched}."
-            if searched
-            else "Nothing has been searched for indications."
-        )
+        yield ts.text(f"No indication in {searched}." if searched else "Nothing has been searched.")
         return
+    # If not all can be shown, the confirmed and the unreviewed come before the dismissed.
+    numbered = sorted(
+        enumerate(contents.findings, 1), key=lambda each: each[1].state == ReviewState.DISMISSED
+    )
+    rows = [
+        [str(number), _extent(finding), _types(finding), finding.state.label, _agreement(finding)]
+        for number, finding in numbered[:IN_OVERVIEW]
+    ]
+    yield ts.table(["No.", "Place", "Type", "Review", "Methods"], rows, [10, 38, 34, 22])
+    if len(numbered) > IN_OVERVIEW:
+        yield ts.text(f"All {len(numbered):,} findings follow in full.", ts.NOTE)
+
+
+def _extent(finding: Finding) -> str:
+    if finding.extent_mm is None:
+        return "not placed on the seam"
+    about = "≈ " * any(each.estimated for each in finding.indications)
+    return f"{about}{finding.extent_mm[0]:.1f}–{finding.extent_mm[1]:.1f} mm"
+
+
+def _types(finding: Finding) -> str:
+    """A dismissed suggestion names the finding only if all of it was dismissed."""
+    standing = [each for each in finding.indications if each.state != ReviewState.DISMISSED]
+    typed_first = sorted(standing or finding.indications, key=lambda each: not each.defect)
+    return ", ".join(dict.fromkeys(map(_name, typed_first))).capitalize()
+
+
+def findings(contents: Contents) -> Iterator[Flowable]:
+    if not contents.findings:
+        return
+    yield from ts.heading("Indications and their reviews", room_mm=65)
     yield ts.text(
         "Indications that overlap along the seam are one finding. Depth is from the scanned "
         "surface, and offset from the weld's centre line. ≈ marks an estimated position.",
         ts.NOTE,
     )
     for number, finding in enumerate(contents.findings, 1):
-        extent = finding.extent_mm
-        about = "≈ " * any(each.estimated for each in finding.indications)
-        place = f"{about}{extent[0]:.1f}–{extent[1]:.1f} mm" if extent else "not placed on the seam"
-        yield from ts.heading(f"Finding {number}: {place}", ts.TOPIC, room_mm=40)
+        yield from ts.heading(f"Finding {number}: {_extent(finding)}", ts.TOPIC, room_mm=50)
         yield ts.text(_agreement(finding), ts.NOTE)
         rows = [
             [contents.labels[each.pk], _place(each), _seen(each), _reviews(each)]
             for each in finding.indications
         ]
-        yield ts.table(["No.", "Place", "Indication", "Review"], rows, [12, 36, 72])
+        yield ts.table(["No.", "Place", "Indication", "Review"], rows, [12, 34, 82])
 
 
 def _agreement(finding: Finding) -> str:
@@ -59,14 +86,14 @@ def _place(indication: Indication) -> str:
     return "\n".join([indication.extent, *known])
 
 
-def _type(subject: Indication | Review) -> str:
-    code = f", ISO 6520-1 no. {subject.iso_code}" if subject.iso_code else ""
-    return subject.get_defect_display() + code
+def _name(indication: Indication) -> str:
+    unnamed = "Process signal" if indication.source in SIGNALS else "Not classified"
+    return indication.get_defect_display() or unnamed
 
 
 def _seen(indication: Indication) -> list[Flowable]:
-    is_signal = indication.source in (Kind.SPECTRA, Kind.POWER)
-    name = _type(indication) or ("Process signal" if is_signal else "Not classified")
+    is_signal = indication.source in SIGNALS
+    name = _name(indication) + (indication.iso_code and f", ISO 6520-1 no. {indication.iso_code}")
     said = [indication.evidence]
     if indication.cause:
         said.append(f"Likely cause: {indication.cause}" if is_signal else indication.cause)

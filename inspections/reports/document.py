@@ -12,6 +12,7 @@ from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageTemplate, Paragraph
 
+from inspections.files import StorageError
 from inspections.reports import decisions, front, methods, pictures
 from inspections.reports import typesetting as ts
 from inspections.reports.contents import Contents
@@ -21,6 +22,7 @@ SECTIONS = (
     front.opening,
     front.identity,
     front.inspections,
+    decisions.overview,
     pictures.plots,
     decisions.findings,
     pictures.stills,
@@ -30,8 +32,7 @@ SECTIONS = (
 )
 CLOSING = (
     "Analyses suggest and inspectors decide: a plasma or power signal is a reason to inspect, "
-    "never a verdict. Original files are kept byte for byte under the checksums given. "
-    "Chinese, Japanese and Korean letters need a PDF reader that has their fonts."
+    "never a verdict. Original files are kept byte for byte under the checksums given."
 )
 LEFT, RIGHT = (A4[0] - ts.WIDTH) / 2, (A4[0] + ts.WIDTH) / 2
 HEAD, FOOT = A4[1] - 13 * mm, 11 * mm
@@ -42,7 +43,12 @@ _typesetter = Lock()  # reportlab's fonts are shared, and embedding one moves it
 
 def report_of(weld_id: int) -> bytes:
     contents = Contents.of(weld_id)
-    story = [block for section in SECTIONS for block in section(contents)]
+    story: list[Flowable] = []
+    for section in SECTIONS:
+        try:
+            story += section(contents)
+        except StorageError as error:  # The record itself can still be told.
+            story.append(ts.box("bad", "Pictures are missing here", [str(error)]))
     pdf = io.BytesIO()
     body = Frame(LEFT, FOOT + 9 * mm, ts.WIDTH, HEAD - FOOT - 15 * mm, 0, 0, 0, 0)
     document = _Document(
@@ -65,7 +71,7 @@ class _Document(BaseDocTemplate):
     def afterFlowable(self, flowable: Flowable) -> None:
         """Make each section a bookmark."""
         if isinstance(flowable, Paragraph) and flowable.style is ts.SECTION:
-            key = str(id(flowable))
+            key = f"section-{self.seq.next('section')}"
             self.canv.bookmarkPage(key)
             self.canv.addOutlineEntry(flowable.getPlainText(), key)
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from importlib import metadata
 
-from django.core.files.storage import storages
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -12,6 +11,7 @@ from inspections.exports.indications import Indications
 from inspections.exports.profiles import Profiles
 from inspections.exports.table import Row, spell
 from inspections.exports.welds import Welds
+from inspections.files import open_stored
 from inspections.models import StoredFile, Upload, Weld
 from inspections.reports.archive import Member, zip_chunks
 from inspections.reports.document import report_of
@@ -78,15 +78,15 @@ def _weld_members(weld: Weld, path: str, contents: list[Row]) -> Iterator[Member
 
 
 def _originals(weld: Weld) -> QuerySet[Upload]:
-    """A table of results serves many welds, and so is the upload of only one, or of none."""
-    shared = Upload.objects.filter(recordings__weld=weld, recordings__withdrawn_at=None)
-    own = Upload.objects.filter(weld=weld, withdrawn_at=None)
+    """The files of its standing recordings, and its others: corrections, and what was not read."""
+    recorded = Upload.objects.filter(recordings__weld=weld, recordings__withdrawn_at=None)
+    others = Upload.objects.filter(weld=weld, withdrawn_at=None).exclude(recordings__weld=weld)
     uploads = Upload.objects.filter(
-        pk__in=shared.values("pk").union(own.values("pk")), project=weld.project
+        pk__in=recorded.values("pk").union(others.values("pk")), project=weld.project
     )
     return uploads.select_related("file").prefetch_related("recordings").order_by("pk")
 
 
 def _read(stored: StoredFile) -> Iterator[bytes]:
-    with storages["default"].open(stored.name) as file:
+    with open_stored(stored) as file:
         yield from file.chunks(CHUNK_BYTES)

@@ -10,6 +10,7 @@ from inspections.models import Decision, Kind, Limits, Recording, Verdict, Weld,
 from inspections.processes import PROCESSES
 from inspections.reports import typesetting as ts
 from inspections.reports.contents import Contents
+from inspections.reports.lettering import in_dejavu, needs_readers_fonts
 from inspections.reports.typesetting import amount, when, who
 
 TONES: dict[str, str] = {WeldStatus.ACCEPTED: "good", WeldStatus.CONCESSION: "attention"}
@@ -19,6 +20,8 @@ def opening(contents: Contents) -> Iterator[Flowable]:
     weld = contents.weld
     yield ts.text(f"Weld {weld.code}", ts.TITLE)
     yield ts.text(f"Specimen {weld.specimen} · Project {weld.project}", ts.LABEL)
+    if needs_readers_fonts(codes := f"{weld.project} / {weld.specimen} / {weld}"):
+        yield ts.text(f"Where a PDF reader lacks East Asian fonts: {in_dejavu(codes)}", ts.NOTE)
     yield _verdict_box(contents, weld.verdict) if weld.verdict else _draft_box(contents)
     if simulated := contents.simulated:
         yield ts.box("simulated", "Simulated data", simulated)
@@ -112,7 +115,7 @@ def inspections(contents: Contents) -> Iterator[Flowable]:
     if marked := _tally(evidence, "inspector"):
         rows.append(["Inspector's marks", "–", "–", marked])
     yield from ts.heading("Inspections")
-    yield ts.table(["Method", "Required", "Recordings", "Result"], rows, [30, 18, 52])
+    yield ts.table(["Method", "Required", "Recordings", "Result"], rows, [30, 18, 48])
 
 
 def _result(evidence: Evidence, kind: Kind, recordings: list[Recording]) -> str:
@@ -124,13 +127,19 @@ def _result(evidence: Evidence, kind: Kind, recordings: list[Recording]) -> str:
     if tally := _tally(evidence, kind):
         sentences.append(tally)
     elif not shortfall:
-        sentences.append("No indication marked." if runs[0].axis == "px" else "No indication.")
+        sentences.append("No indication." if any(run.searched for run in runs) else "None marked.")
+    if not shortfall and (open_ended := sum(not _concluded(each) for each in recordings)):
+        sentences.append(f"No conclusive analysis of {open_ended} of the recordings.")
     if any(run.gaps for run in runs):
         sentences.append("Some stretches were not inspected.")
     if kind == Kind.POWER and (heat_input := evidence.weld.heat_input_kj_mm):
         estimated = any(run.summary.get("speed_estimated") for run in runs)
         sentences.append(f"Heat input {heat_input:.3g} kJ/mm{', estimated' * estimated}.")
     return " ".join(sentences)
+
+
+def _concluded(recording: Recording) -> bool:
+    return recording.result is not None and not recording.result.inconclusive
 
 
 def _tally(evidence: Evidence, source: str) -> str:

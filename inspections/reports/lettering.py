@@ -33,6 +33,7 @@ def markup(text: str) -> str:
     return "<br/>".join(
         "".join(_run("".join(letters), font) for font, letters in groupby(line, _east_asian_font))
         for line in lines
+        if line.strip()
     )
 
 
@@ -41,12 +42,18 @@ def _run(text: str, font: str) -> str:
 
 
 def in_dejavu(text: str) -> str:
-    """Spell out by its code point each letter that would print as an empty box, or as nothing."""
+    """Spell out by its code point each letter that would print as a box, as nothing, or wrongly."""
     return "".join(each if _is_drawn(each) else f"[U+{ord(each):04X}]" for each in text)
 
 
 def _is_drawn(letter: str) -> bool:
-    return ord(letter) in _IN_DEJAVU and unicodedata.category(letter) != "Cc"
+    # reportlab sets type from left to right, so it would print Arabic and Hebrew backwards.
+    leftwards = unicodedata.bidirectional(letter) in ("R", "AL")
+    return ord(letter) in _IN_DEJAVU and unicodedata.category(letter) != "Cc" and not leftwards
+
+
+def needs_readers_fonts(text: str) -> bool:
+    return any(map(_east_asian_font, text))
 
 
 @cache

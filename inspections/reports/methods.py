@@ -12,6 +12,7 @@ from inspections.reports.contents import Contents
 from inspections.reports.typesetting import Fact, amount, when, who
 
 LISTED = 20  # A series of single spectra may have thousands of originals, or a scan of gaps.
+TOLD = ("indications", "not_inspected", "passes")  # Keys of a summary that have their own place.
 
 
 def recordings(contents: Contents) -> Iterator[Flowable]:
@@ -70,10 +71,9 @@ def _analysis(recording: Recording) -> Iterator[Fact]:
     yield "Inconclusive", run.inconclusive
     yield "Not inspected", _listed([_gap(recording, run, gap) for gap in run.gaps])
     yield "Method", "\n".join(run.notes)
-    yield (
-        "Results",
-        _spelt({key: run.summary[key] for key in run.summary if key != "indications"}, 4),
-    )
+    yield "Results", _spelt({key: run.summary[key] for key in run.summary if key not in TOLD}, 4)
+    arcs = enumerate(run.summary.get("passes", ()), 1)
+    yield "Arcs", _listed([f"{number}. {_spelt(arc, 4)}" for number, arc in arcs])
     yield "Settings", _spelt(run.settings)
 
 
@@ -111,7 +111,8 @@ def _spelt(value: Any, digits: int = 10) -> str:
         given = ((name, _nested(each, digits)) for name, each in value.items())
         return "; ".join(f"{name}: {each}" for name, each in given if each)
     if isinstance(value, list):
-        return ", ".join(_nested(each, digits) for each in value)
+        spell = _nested if len(value) > 1 else _spelt
+        return ", ".join(spell(each, digits) for each in value)
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):

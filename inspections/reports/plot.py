@@ -10,13 +10,12 @@ from matplotlib.figure import Figure
 from inspections import figures
 from inspections.models import ReviewState
 from inspections.pictures.film import film_of
-from inspections.profiles import decimate
 from inspections.reports.lettering import in_dejavu
 from inspections.tracks import Chart, Track
 
 DPI = 220
 INCH_MM = 25.4
-WIDTH_MM, LEFT_MM, RIGHT_MM, TOP_MM, BOTTOM_MM, HEADING_MM = 180, 14, 2, 5, 10, 5.5
+WIDTH_MM, LEFT_MM, RIGHT_MM, TOP_MM, BOTTOM_MM, HEADING_MM = 180, 13, 5, 5, 10, 5.5
 HEIGHTS_MM = {"participation": 22, "ultrasound": 19, "radiograph": 20, "electrical": 9}
 BUCKETS = 1500  # About one a pixel.
 LEGEND_LINES = 10
@@ -54,6 +53,7 @@ def draw(chart: Chart, labels: Mapping[int, str]) -> bytes:
             labelsize=6, length=2, color=figures.MUTED, labelbottom=track is tracks[-1]
         )
         axes.spines[:].set(color="#c5ced5", linewidth=0.5)
+    axes.xaxis.set_major_formatter("{x:,.8g}")
     axes.set_xlabel(AXIS_TITLES[chart.unit], **LETTERS)
     _label_bands(figure, chart, labels, (left, 1 - TOP_MM / total, width, 1e-6))
 
@@ -85,13 +85,15 @@ def _draw_track(axes: Axes, track: Track) -> None:
         colour = figures.COLOURS[index % len(figures.COLOURS)]
         dashes = "solid" if index < len(figures.COLOURS) else "dashdot"
         marker = "." if line.x.size == 1 else ""
-        axes.plot(*decimate(line.x, line.y, BUCKETS), c=colour, lw=0.7, ls=dashes, marker=marker)
+        axes.plot(
+            *figures.decimate(line.x, line.y, BUCKETS), c=colour, lw=0.7, ls=dashes, marker=marker
+        )
     if track.lines:
         _draw_legend(axes, track)
         axes.set_ylim(_value_range(track))
         axes.locator_params("y", nbins=3)
-        axes.ticklabel_format(axis="y", useOffset=False)
         axes.yaxis.set_major_formatter("{x:,.6g}")
+        axes.set_axisbelow(True)
         axes.grid(color=figures.GRID, linewidth=0.5)
     for limit in track.limits:
         axes.axhline(limit, color=figures.BAD, linewidth=0.6, dashes=(6, 3))
@@ -141,7 +143,7 @@ def _draw_bands(axes: Axes, chart: Chart, *, filled: bool) -> None:
             spans,
             (-1, 3),
             transform=axes.get_xaxis_transform(),
-            facecolor=(colour, 0.13 if filled else 0),
+            facecolor=(colour, 0.08 if filled else 0),
             edgecolor=colour,
             linestyle=dashes,
             linewidth=0.6,
@@ -157,7 +159,8 @@ def _label_bands(
     """Each finding's number, over its first band, unless it would run into the one before."""
     axes = figure.add_axes(rectangle, xlim=chart.extent)
     axes.set_axis_off()
-    room = 0.03 * (chart.extent[1] - chart.extent[0])
+    digits = len(str(len(labels)))
+    room = (0.012 + 0.01 * digits) * (chart.extent[1] - chart.extent[0])
     last_place, last_number = -np.inf, ""
     for (start, end), indication in chart.bands:
         number, place = labels[indication.pk].partition(".")[0], (start + end) / 2

@@ -87,10 +87,21 @@ def picture(png: bytes, *, tallest_mm: float) -> Flowable:
     return Image(io.BytesIO(png), WIDTH, tallest_mm * mm, kind="proportional")
 
 
+class _Grid(LongTable):
+    """It breaks between rows, and inside one only if that row might not fit a page."""
+
+    def split(self, width: float, height: float) -> list[Flowable]:
+        self.splitInRow = 0
+        if parts := super().split(width, height):
+            return parts
+        self.splitInRow = int(sum(self._rowHeights[: self.repeatRows + 1]) > 200 * mm)
+        return super().split(width, height)
+
+
 def _grid(
     rows: list[Sequence[Cell]], widths_mm: Sequence[float], *styles: Any, **options: Any
 ) -> Flowable:
-    return LongTable(
+    return _Grid(
         [[text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows],
         [*(width * mm for width in widths_mm), WIDTH - sum(widths_mm) * mm],
         style=[
@@ -99,7 +110,6 @@ def _grid(
             *((f"{side}PADDING", (0, 0), (-1, -1), 2.5) for side in ("TOP", "BOTTOM", "LEFT")),
             *styles,
         ],
-        splitInRow=40,  # A long remark may be taller than a page.
         **options,
     )
 
