@@ -2,20 +2,28 @@
 
 import math
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from analysis.numerics.ultrasound.coverage import blind_positions, find_gaps
-from analysis.numerics.ultrasound.detection import Search, Sighting, search_group
+from analysis.numerics.ultrasound.detection import (
+    Search,
+    Sighting,
+    Suggestion,
+    is_clipped,
+    search_group,
+)
 from analysis.numerics.ultrasound.gate import crosses_weld, gate_limits_mm
-from analysis.numerics.ultrasound.model import ScanModel, Suggestion
 from analysis.numerics.ultrasound.settings import ScanSettings
 from analysis.numerics.ultrasound.sizing import Stretch
 from inspections.measurements import FloatArray, Scan, ScanGroup
 from inspections.outcomes import Detection, Gap, Outcome, Pass, Progress, Series, no_progress
 
-ISO_CODES = {"pore": "2011", "crack": "100", "lack_of_fusion": "401", "lack_of_penetration": "402"}
+if TYPE_CHECKING:  # It brings in SciPy, which an analysis without a model does not need.
+    from analysis.numerics.ultrasound.model import ScanModel
+
+NO_MODEL = Suggestion(why_not="No model is in use.")
 SURFACE_MM = 3.0  # An echo this near a surface may come from the shape of the root or cap.
 
 
@@ -23,11 +31,11 @@ def analyse_scan(
     scan: Scan,
     settings: ScanSettings = ScanSettings(),  # noqa: B008 (frozen)
     *,
-    model: ScanModel | None = None,
+    model: "ScanModel | None" = None,
     progress: Progress = no_progress,
 ) -> Outcome:
     """Detect, join, size and place the echoes of a scan; with a model, also suggest their types."""
-    on_seam = all(g.position_mm is not None and g.travel == "along" for g in scan.groups)
+    on_seam = all(g.position_mm is not None or g.travel == "across" for g in scan.groups)
     series: list[Series] = []
     gaps: list[Gap] = []
     found: list[tuple[Detection, dict[str, Any]]] = []
@@ -46,7 +54,7 @@ def analyse_scan(
         notes += [prefix + note for note in _notes(search, settings)]
         summaries.append(_group_summary(search))
         for count, (stretch, sighting) in enumerate(search.sightings(), start=1):
-            suggestion = model.suggest(sighting) if model else Suggestion(why_not=NO_MODEL)
+            suggestion = model.suggest(sighting) if model else NO_MODEL
             detection = _detection(search, stretch, sighting, suggestion, on_seam)
             detection = replace(
                 detection,
@@ -57,7 +65,7 @@ def analyse_scan(
             report(0.8 + 0.2 * count / len(search.stretches))
 
     notes += [f"{name} was not analysed: {why}" for name, why in scan.unsupported.items()]
-    if model and model.simulated:
+    if any(detection.details["simulated_model"] for detection, _ in found):
         notes.append("Suggested types come from a model that was trained on simulated flaws.")
     found.sort(key=lambda pair: -pair[1]["amplitude_percent"])
     detections = tuple(detection for detection, _ in found)
@@ -90,18 +98,17 @@ def analyse_scan(
     )
 
 
-NO_MODEL = "No model is in use."
-
-
 def _axis(search: Search, on_seam: bool) -> FloatArray:
     if not on_seam:
         return np.arange(search.axis.size, dtype=np.float64)
     along_mm = search.group.along_mm
-    return search.axis + (0.0 if along_mm is None else float(np.median(along_mm)))
+    ahead_mm = 0.0 if along_mm is None else float(np.median(along_mm))
+    # A probe that travels across the weld stays at one place on the seam.
+    return search.axis * (search.group.travel == "along") + ahead_mm
 
 
 def _trace(search: Search, on_seam: bool) -> tuple[Series, list[Gap]]:
-    """The highest echo in the gate along the scan, and the stretches where there is none to give."""
+    """The highest echo in the gate along the scan, and the stretches with none to give."""
     survey = search.survey
     blind = blind_positions(search.group, survey)
     if not survey.gate.any():
@@ -122,9 +129,12 @@ def _detection(
     search: Search, stretch: Stretch, sighting: Sighting, suggestion: Suggestion, on_seam: bool
 ) -> Detection:
     group, echo = search.group, sighting.echo
+    offset_mm = sighting.offset_mm if crosses_weld(group) else None
+    if group.travel == "across" and group.position_mm is not None:
+        offset_mm = sighting.offset_mm + float(group.position_mm[sighting.position])
     if on_seam:
         ahead_mm = float(sighting.places.ahead_mm[echo.beam, echo.sample])
-        start, end = stretch.start + ahead_mm, stretch.end + ahead_mm
+        start, end = np.multiply((stretch.start, stretch.end), group.travel == "along") + ahead_mm
     else:
         start, end = np.interp((stretch.start, stretch.end), search.axis, _axis(search, on_seam))
     return Detection(
@@ -134,45 +144,49 @@ def _detection(
         evidence=" ".join(_evidence(search, stretch, sighting)),
         cause=suggestion.why_not,
         defect=suggestion.defect,
-        iso_code=ISO_CODES.get(suggestion.defect or "", ""),
         confidence=suggestion.confidence,
-        depth_mm=round(max(sighting.depth_mm, 0.0), 2),
-        offset_mm=round(sighting.offset_mm, 2) if crosses_weld(group) else None,
+        depth_mm=round(max(sighting.depth_mm, 0.0), 2) if _has_depths(group) else None,
+        offset_mm=None if offset_mm is None else round(offset_mm, 2),
         amplitude_percent=round(stretch.height_percent, 2),
         details={
             "position": sighting.position,
             "beam": echo.beam,
             "sample": echo.sample,
+            "simulated_model": suggestion.simulated,
             **suggestion.details,
         },
     )
 
 
+def _has_depths(group: ScanGroup) -> bool:
+    return group.technique != "tofd" or group.probe_separation_mm is not None
+
+
 def _evidence(search: Search, stretch: Stretch, sighting: Sighting) -> list[str]:
     group, echo = search.group, sighting.echo
-    leg = int(sighting.places.leg[echo.beam, echo.sample])
-    beam = f"{group.angles_deg[echo.beam]:g}°, leg {leg}"
+    where = f", at a depth of {sighting.depth_mm:.1f} mm" if _has_depths(group) else ""
+    if group.technique != "tofd":
+        leg = sighting.places.leg[echo.beam, echo.sample]
+        where += f" ({group.angles_deg[echo.beam]:g}°, leg {leg:.0f})"
     sentences = [
         f"Echo of {stretch.height_percent:.0f} %, {20 * math.log10(stretch.excess):.0f} dB over "
-        f"the threshold, at a depth of {sighting.depth_mm:.1f} mm"
-        + ("." if group.technique == "tofd" else f" ({beam}).")
+        f"the threshold{where}."
     ]
-    if echo.height_percent < stretch.height_percent:
+    if echo.height_percent < 0.99 * stretch.height_percent:
         sentences.append(
             "The highest echo came back by way of the back wall, as from an upright face, so the "
             f"flaw is placed by its own echo of {echo.height_percent:.0f} %."
         )
-    if group.full_scale_percent and stretch.height_percent >= 0.999 * group.full_scale_percent:
+    if is_clipped(group, stretch.height_percent):
         sentences.append("The echo is clipped: it is higher, and may be shorter, than measured.")
     positions = search.axis.size
     if positions > 1 and (stretch.first == 0 or stretch.last == positions - 1):
         sentences.append("It reaches the end of the scan, and may go on beyond it.")
     from_surface_mm = min(sighting.depth_mm, (group.thickness_mm or np.inf) - sighting.depth_mm)
-    if positions > 1 and stretch.last - stretch.first > 0.8 * positions:
-        where = "at a surface " if from_surface_mm < SURFACE_MM else ""
+    if from_surface_mm < SURFACE_MM and stretch.last - stretch.first > 0.8 * positions:
         sentences.append(
-            f"It runs {where}along the whole scan, as an echo from the shape of the root or cap "
-            "also does; check it against the weld's outline."
+            "It follows a surface along the whole scan, as the echo of a root or cap also does: "
+            "check it against the weld's outline."
         )
     return sentences
 
@@ -183,7 +197,7 @@ def _notes(search: Search, settings: ScanSettings) -> list[str]:
     gate = "the whole image"
     if limits:
         gate = f"{limits[0]:+.0f} to {limits[1]:+.0f} mm from the centre line"
-    elif group.technique == "tofd":
+    elif group.technique == "tofd" and _has_depths(group):
         gate = "between the lateral wave and the back wall, each of which hides a shallow zone"
     threshold = f"{np.median(survey.threshold_percent):.1f} % of screen height"
     if settings.threshold_percent is None:
@@ -196,7 +210,7 @@ def _notes(search: Search, settings: ScanSettings) -> list[str]:
     if group.thickness_mm is None:
         notes.append("The file gives no thickness, so depths are not folded at the back wall.")
     if group.travel == "across":
-        notes.append("The probe travelled across the weld, so positions are not along the seam.")
+        notes.append("The probe travelled across the weld, so it saw one place on the seam.")
     elif group.position_mm is None and search.axis.size > 1:
         notes.append("The scan has no encoder, so positions are frames and lengths are unknown.")
     return notes
@@ -219,7 +233,9 @@ def _group_summary(search: Search) -> dict[str, Any]:
 def _indication_summary(
     group: ScanGroup, stretch: Stretch, detection: Detection, on_seam: bool
 ) -> dict[str, Any]:
-    ends = (detection.start, detection.end) if on_seam else (stretch.start, stretch.end)
+    ends = (stretch.start, stretch.end)
+    if on_seam and group.travel == "along":
+        ends = (detection.start, detection.end)
     start_mm, end_mm = (None if group.position_mm is None else round(end, 2) for end in ends)
     return {
         "start_mm": start_mm,
@@ -230,6 +246,6 @@ def _indication_summary(
         "defect": detection.defect,
         "confidence": detection.confidence,
         "unclassified_because": detection.cause or None,
-        "simulated_model": detection.details.get("simulated_model", False),
+        "simulated_model": detection.details["simulated_model"],
         "group": detection.details["group"],
     }

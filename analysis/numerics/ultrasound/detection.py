@@ -1,17 +1,20 @@
 """From a group of a scan to its indications, each with the image in which it peaks."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.numerics.ultrasound.echoes import Echo, find_echoes, flaw_echo
-from analysis.numerics.ultrasound.geometry import Places
+from analysis.numerics.ultrasound.geometry import Places, locate_all
 from analysis.numerics.ultrasound.settings import ScanSettings
 from analysis.numerics.ultrasound.sizing import Stretch, find_stretches
-from analysis.numerics.ultrasound.survey import Survey, read_magnitudes, survey_group
-from inspections.measurements import FloatArray, MeasurementError, ScanGroup
+from analysis.numerics.ultrasound.survey import Survey, noise_level, read_magnitudes, survey_group
+from inspections.measurements import BoolArray, FloatArray, MeasurementError, ScanGroup
+
+SPOT_MM = 12.0  # How far from a known echo the same flaw's others may lie.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,6 +25,8 @@ class Sighting:
     places: Places
     position: int  # In the file's order.
     image: NDArray[np.float32]  # (n_beams, n_samples), rectified, percent of screen height
+    noise_percent: float  # RMS, above zero.
+    within: BoolArray  # (n_beams, n_samples), where this flaw's echoes lie
     echo: Echo  # The one that stands where the flaw is.
 
     @property
@@ -31,6 +36,17 @@ class Sighting:
     @property
     def offset_mm(self) -> float:
         return float(self.places.offset_mm[self.echo.beam, self.echo.sample])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suggestion:
+    """What a model makes of a sighting: a type, or the reason why it gives none."""
+
+    defect: str | None = None
+    confidence: float | None = None
+    simulated: bool = False  # The model learnt from simulated flaws.
+    why_not: str = ""
+    details: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -45,17 +61,16 @@ class Search:
         """Read the image in which an indication peaks."""
         position = int(self.order[stretch.row])
         image = read_image(self.group, position)
-        echoes = find_echoes(
-            image,
-            self.survey.places,
-            np.isin(self.survey.layer, list(stretch.layers)) & (image <= stretch.height_percent),
-            lowest_percent=0.7 * stretch.height_percent / stretch.excess,
-        )
+        within = np.isin(self.survey.layer, list(stretch.layers))
+        lowest_percent = 0.7 * stretch.height_percent / stretch.excess
+        echoes = find_echoes(image, self.survey.places, within, lowest_percent=lowest_percent)
         return Sighting(
             group=self.group,
             places=self.survey.places,
             position=position,
             image=image,
+            noise_percent=_noise_percent(image),
+            within=within,
             echo=flaw_echo(self.group, self.survey.places, echoes),
         )
 
@@ -65,8 +80,39 @@ class Search:
             yield stretch, self.sight(stretch)
 
 
+def sight_spot(group: ScanGroup, position: int, beam: int, sample: int) -> Sighting:
+    """Look again at an echo that an earlier search placed."""
+    image, places = read_image(group, position), locate_all(group)
+    aside_mm = np.abs(places.offset_mm - places.offset_mm[beam, sample])
+    return Sighting(
+        group=group,
+        places=places,
+        position=position,
+        image=image,
+        noise_percent=_noise_percent(image),
+        within=np.hypot(aside_mm, places.depth_mm - places.depth_mm[beam, sample]) < SPOT_MM,
+        echo=Echo(beam, sample, float(image[beam, sample])),
+    )
+
+
 def read_image(group: ScanGroup, position: int) -> NDArray[np.float32]:
-    return read_magnitudes(group, position, position + 1)[0][0].astype(np.float32)
+    """Read one position as heights. RF gives its envelope, which peaks mid-echo."""
+    image = read_magnitudes(group, position, position + 1)[0][0].astype(np.float32)
+    if not group.signed:
+        return np.maximum(image, 0)
+    swings = np.where(image > 0, group.amplitude[position : position + 1][0], 0)
+    samples = image.shape[1]
+    quadrature = np.fft.irfft(-1j * np.fft.rfft(swings, 2 * samples))[:, :samples]
+    return np.hypot(image, quadrature).astype(np.float32)
+
+
+def is_clipped(group: ScanGroup, height_percent: float) -> bool:
+    return height_percent >= 0.999 * (group.full_scale_percent or np.inf)
+
+
+def _noise_percent(image: NDArray[np.float32]) -> float:
+    heard = image[image.any(axis=1)].ravel()[::3]
+    return max(float(noise_level(heard)), float(image.max()) / 1000)
 
 
 def search_group(

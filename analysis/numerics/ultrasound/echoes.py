@@ -45,7 +45,8 @@ def find_echoes(
 
 def ghost_path_mm(group: ScanGroup, offset_mm: float, depth_mm: float) -> float:
     """The path of sound that goes straight to a reflector and returns by way of the back wall."""
-    assert group.exit_mm is not None and group.thickness_mm is not None
+    assert group.exit_mm is not None
+    assert group.thickness_mm is not None
     depths_mm = np.array([[depth_mm], [2 * group.thickness_mm - depth_mm]])
     reach_mm = np.abs(offset_mm - group.exit_mm)
     aim = np.abs(np.degrees(np.arctan2(reach_mm, depths_mm)) - group.angles_deg).argmin(axis=1)

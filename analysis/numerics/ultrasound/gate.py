@@ -41,7 +41,9 @@ def gate_mask(group: ScanGroup, places: Places, settings: ScanSettings) -> BoolA
     """
     thickness_mm = group.thickness_mm or np.inf
     if group.technique == "tofd":
-        lateral_mm = (group.probe_separation_mm or 0.0) / 2
+        if group.probe_separation_mm is None:  # Neither of the two can be placed, nor left out.
+            return np.ones(places.path_mm.shape, dtype=bool)
+        lateral_mm = group.probe_separation_mm / 2
         back_wall_mm = math.hypot(lateral_mm, thickness_mm)
         return (places.path_mm > lateral_mm + PULSE_MM) & (
             places.path_mm < back_wall_mm - PULSE_MM / 2

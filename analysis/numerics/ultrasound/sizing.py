@@ -6,7 +6,7 @@ echoes all along the weld.
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,16 @@ class Stretch:
     start: float
     end: float
     layers: set[int]  # Where its echoes lie.
+    parts: set["Stretch"] = field(default_factory=set)  # Those that it has taken in.
+
+    def take_in(self, other: "Stretch") -> None:
+        self.first, self.start = min(self.first, other.first), min(self.start, other.start)
+        self.last, self.end = max(self.last, other.last), max(self.end, other.end)
+        self.layers |= other.layers
+        self.parts.add(other)
+
+    def holds(self, other: "Stretch") -> bool:
+        return other is self or other in self.parts
 
 
 def find_stretches(
@@ -76,17 +86,19 @@ def find_stretches(
 
         near = dict.fromkeys(other for at in (row, first, last) for other in passing[at])
         if owner := next((other for other in near if _continues(other, echo)), None):
-            owner.first, owner.start = min(owner.first, first), min(owner.start, start)
-            owner.last, owner.end = max(owner.last, last), max(owner.end, end)
+            owner.take_in(echo)
         elif owner := next((other for other in near if _follows(other, echo, bands)), None):
             owner.layers |= echo.layers
             continue
+        elif linked := _linked_by(echo, passing):
+            owner = max(linked, key=lambda other: other.height_percent)
+            for other in (*linked, echo):
+                owner.take_in(other)
+            stretches = [other for other in stretches if other is owner or other not in linked]
         else:
             stretches.append(owner := echo)
-        owner.layers |= echo.layers
-        for at in range(*np.searchsorted(axis, (start - FLANK_MM, end + FLANK_MM))):
-            if owner not in passing[at]:
-                passing[at].append(owner)
+        for at in range(*np.searchsorted(axis, (owner.start - FLANK_MM, owner.end + FLANK_MM))):
+            passing[at] = [*(each for each in passing[at] if not owner.holds(each)), owner]
     return stretches
 
 
@@ -123,6 +135,15 @@ def _continues(owner: Stretch, echo: Stretch) -> bool:
         and not owner.first <= echo.row <= owner.last
         and any(abs(echo.layer - layer) <= 2 for layer in owner.layers)
     )
+
+
+def _linked_by(echo: Stretch, passing: dict[int, list[Stretch]]) -> set[Stretch]:
+    """The stronger echoes at its depth, if they fill most of it: one reflector with dips."""
+    rows = range(echo.first, echo.last + 1)
+    level = {other for at in rows for other in passing[at] if abs(other.layer - echo.layer) <= 2}
+    linked = {other for other in level if other.row in rows}
+    filled = sum(other.last - other.first + 1 for other in linked)
+    return linked if 2 * filled > len(rows) else set()
 
 
 def _follows(owner: Stretch, echo: Stretch, bands: NDArray[np.float32]) -> bool:

@@ -1,0 +1,1 @@
+"""Importing labelled scans for training."""

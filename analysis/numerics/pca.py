@@ -1,0 +1,149 @@
+"""Principal component analysis of images that are far wider than they are many.
+
+Steps 2 to 8 of Gang, Luan and Zhang (2017), without their pixels x pixels covariance matrix and
+without a centred copy of the images.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from inspections.measurements import FloatArray
+
+Matrix = NDArray[np.floating[Any]]
+
+BLOCK_VALUES = 1 << 22  # Centred at once.
+FIRST_WIDTH = 32
+MOST_SWEEPS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class PrincipalComponents:
+    mean: Matrix  # (n_pixels,)
+    components: Matrix  # (K, n_pixels), orthonormal, the paper's W transposed
+    eigenvalues: FloatArray  # (K,), falling
+    total_variance: float
+
+    @property
+    def cumulative_share(self) -> FloatArray:
+        """The paper's g(k) / g(n_pixels), for k from 1 to K."""
+        return np.cumsum(self.eigenvalues) / self.total_variance
+
+    def transform(self, images: ArrayLike) -> Matrix:
+        """Project images on the components: F = B W (eq. 2), of shape (n_images, K)."""
+        rows = np.asarray(images).reshape(-1, self.mean.size)
+        features = np.zeros((len(rows), len(self.components)), dtype=self.components.dtype)
+        for columns, block in _centred_blocks(rows, self.mean):
+            features += block @ self.components[:, columns].T
+        return features
+
+
+def fit_pca(images: ArrayLike, variance: float = 0.85, *, seed: int = 0) -> PrincipalComponents:
+    """Find the fewest components that hold `variance` of the images' variance (eq. 1).
+
+    images is (n_images, n_pixels), or (n_images, height, width). It is left unchanged.
+    """
+    rows = np.asarray(images)
+    if not 0 < variance <= 1:
+        raise ValueError(f"variance is {variance}. Give a share above 0 and up to 1, such as 0.85.")
+    if rows.ndim < 2 or len(rows) < 2 or rows.size == 0:
+        raise ValueError(f"images has the shape {rows.shape}. Give two or more, one in each row.")
+    rows = rows.reshape(len(rows), -1)
+    mean = rows.mean(axis=0, dtype=np.float64).astype(np.result_type(rows.dtype, np.float32))
+    if not np.isfinite(mean).all():
+        raise ValueError("The images hold values that are not finite. Replace or drop them.")
+    energy = sum(
+        float(np.vecdot(block, block).sum(dtype=np.float64))
+        for _, block in _centred_blocks(rows, mean)
+    )
+    if energy == 0:
+        raise ValueError("The images are all the same, and so have no principal components.")
+
+    wanted = variance * energy
+    energies, components = _iterate_subspace(rows, mean, wanted, seed) or _solve(rows, mean, wanted)
+    for component in components:  # An eigenvector's sign is arbitrary; fix it.
+        component /= np.copysign(np.linalg.norm(component), component[np.abs(component).argmax()])
+    degrees = len(rows) - 1
+    return PrincipalComponents(mean, components, energies / degrees, energy / degrees)
+
+
+def _centred_blocks(rows: NDArray[Any], mean: Matrix) -> Iterator[tuple[slice, Matrix]]:
+    """Yield B = X - h m in blocks of columns. Each block overwrites the last."""
+    width = max(1, BLOCK_VALUES // len(rows))
+    buffer = np.empty(len(rows) * min(width, mean.size), dtype=mean.dtype)
+    for start in range(0, mean.size, width):
+        columns = slice(start, min(start + width, mean.size))
+        block = buffer[: len(rows) * (columns.stop - start)].reshape(len(rows), -1)
+        yield columns, np.subtract(rows[:, columns], mean[columns], out=block)
+
+
+def _count(energies: FloatArray, wanted: float) -> int:
+    return int(np.searchsorted(np.cumsum(energies), wanted)) + 1
+
+
+def _project(rows: NDArray[Any], mean: Matrix, weights: Matrix) -> Matrix:
+    """Combine the centred images with each column of (n_images, k) weights."""
+    weights = np.ascontiguousarray(weights.T, dtype=mean.dtype)
+    combined = np.empty((len(weights), mean.size), dtype=mean.dtype)
+    for columns, block in _centred_blocks(rows, mean):
+        combined[:, columns] = weights @ block
+    return combined
+
+
+def _iterate_subspace(
+    rows: NDArray[Any], mean: Matrix, wanted: float, seed: int
+) -> tuple[FloatArray, Matrix] | None:
+    """Find a few components by block Krylov iteration on B Bᵀ, or give up if they are many.
+
+    Each sweep reads the images once, and adds a block of directions to the subspace. Its Ritz
+    values only rise towards the eigenvalues, so the count of components only falls.
+    """
+    if min(rows.shape) < 16 * FIRST_WIDTH:
+        return None
+    rng = np.random.default_rng(seed)
+    basis = mapped = np.empty((len(rows), 0))
+    fresh = rng.standard_normal((len(rows), FIRST_WIDTH))
+    before = np.zeros(0)
+    for _ in range(MOST_SWEEPS):
+        fresh = np.linalg.qr(np.hstack([basis, fresh]))[0][:, basis.shape[1] :]
+        directions, image = fresh.astype(mean.dtype), np.zeros_like(fresh)
+        for _, block in _centred_blocks(rows, mean):
+            image += block @ (directions.T @ block).T
+        basis, mapped, fresh = np.hstack([basis, fresh]), np.hstack([mapped, image]), image
+        energies, vectors = np.linalg.eigh(basis.T @ mapped)
+        energies, vectors = energies[::-1], vectors[:, ::-1]
+        count = _count(energies, wanted)
+        if count <= before.size and np.allclose(energies[:count], before[:count], rtol=1e-3):
+            return energies[:count], _project(rows, mean, basis @ vectors[:, :count])
+        # After three sweeps the first block has all but converged, and bounds those that follow.
+        if basis.shape[1] >= 3 * FIRST_WIDTH:
+            found = energies[:FIRST_WIDTH]
+            if found.sum() + 2 * FIRST_WIDTH * found[-1] < wanted:
+                return None
+        before = energies
+    return None
+
+
+def _solve(rows: NDArray[Any], mean: Matrix, wanted: float) -> tuple[FloatArray, Matrix]:
+    """Decompose the smaller of B Bᵀ and Bᵀ B, which share their eigenvalues."""
+    from scipy.linalg import eigh, get_blas_funcs
+
+    wide = mean.size > len(rows)
+    if wide:
+        blocks = (block for _, block in _centred_blocks(rows, mean))
+    else:
+        step = max(1, BLOCK_VALUES // mean.size)
+        blocks = ((rows[at : at + step] - mean).T for at in range(0, len(rows), step))
+    gram = np.zeros((min(rows.shape),) * 2, dtype=mean.dtype, order="F")
+    add_product = get_blas_funcs("syrk", (gram,))
+    for block in blocks:
+        gram = add_product(1.0, block.T, beta=1.0, c=gram, trans=1, lower=1, overwrite_c=1)
+    values, vectors = eigh(gram, overwrite_a=True, check_finite=False, driver="evd")
+    energies = values[::-1].astype(np.float64)
+    rank = np.count_nonzero(energies > energies[0] * 10 * np.finfo(mean.dtype).eps)
+    count = min(_count(energies[:rank], wanted), rank)
+    vectors = vectors[:, ::-1][:, :count]
+    return energies[:count], _project(rows, mean, vectors) if wide else vectors.T.copy()

@@ -1,0 +1,52 @@
+"""From a queued model to a trained one."""
+
+from dataclasses import asdict
+from importlib import metadata
+
+from django.db import transaction
+
+from analysis.jobs import finishing
+from analysis.training import sources
+from inspections import audit, files, jobs
+from inspections.access import Person
+from inspections.models import Project, TrainedModel
+from inspections.models.training import LabelledSet
+from inspections.outcomes import Progress
+
+
+@transaction.atomic
+def request_training(
+    project: Project, user: Person | None, *, labelled_sets: list[LabelledSet], **values: object
+) -> TrainedModel:
+    model = TrainedModel.objects.create(project=project, created_by=user, **values)
+    model.labelled_sets.set(labelled_sets)
+    audit.record(user, model, f"Started training the model {model}")
+    jobs.submit(model)
+    return model
+
+
+def train(job: TrainedModel, progress: Progress) -> None:
+    from analysis.numerics.ultrasound.model_file import save_model
+    from analysis.numerics.ultrasound.training import train_model
+
+    images, reviews = [], []
+    for image in sources.set_images(job.labelled_sets.order_by("pk")):
+        progress(0, "Reading the labelled sets")
+        images.append(image)
+    chosen = sources.reviewed(job.project_id).filter(review__basis__in=job.review_bases)
+    for indication, image in sources.reviewed_images(chosen):
+        progress(0, "Reading the reviewed scans")
+        images.append(image)
+        reviews.append(indication.review_id)
+
+    model = train_model(images, method=job.method, split=job.split, progress=progress)
+    with files.scratch() as path:
+        save_model(model, path)
+        job.file = files.keep(path)
+    job.report, job.simulated = model.report, model.simulated
+    job.set_ups = [asdict(set_up) for set_up in model.set_ups]
+    job.version = metadata.version("seamline")
+    with finishing(job):
+        job.save()
+        job.reviews.set(reviews)
+        audit.record(None, job, f"Trained the model {job} on {len(model.labels)} images")
