@@ -136,7 +136,7 @@ class WeldForm(RecordForm):
         return [field for field in self.visible_fields() if field.name not in LIMIT_NAMES]
 
     def limit_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in LIMIT_NAMES]
+        return [self[name] for name in (*LIMIT_NAMES[1:], LIMIT_NAMES[0])]  # Pairs, then k.
 
     def has_own_limits(self) -> bool:
         return any(field.value() for field in self.limit_fields())

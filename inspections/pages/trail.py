@@ -45,6 +45,7 @@ class TrailFilter(filters.FilterSet):
         return events.filter(record_type__in=SUBJECTS[subject])
 
     def by_day(self, events: Events, name: str, day: date) -> Events:
+        day = min(max(day, date(1900, 1, 1)), date(9000, 1, 1))  # The ends overflow in UTC.
         zone = timezone.get_current_timezone()
         if name == "since":
             return events.filter(created_at__gte=datetime.combine(day, time.min, zone))
@@ -66,10 +67,16 @@ def trail(request: HttpRequest) -> HttpResponse:
     return render(request, "shop/audit.html", context)
 
 
-def _changes(event: AuditEvent) -> list[tuple[str, str, str]]:
+def _changes(event: AuditEvent) -> list[tuple[str, str | None, str]]:
+    """Each field's label, and its value before and after. A new record's has no before."""
+    is_new = event.summary.startswith(("Added", "Made"))
     labels = _field_labels().get(event.record_type, {})
     return [
-        (labels.get(name, name.replace("_", " ")), _shown(before), _shown(after))
+        (
+            labels.get(name, name.replace("_", " ")),
+            None if is_new and before is None else _shown(before),
+            _shown(after),
+        )
         for name, (before, after) in event.changes.items()
     ]
 
