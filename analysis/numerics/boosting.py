@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.numerics.calibration import softmax
 from inspections.measurements import FloatArray
 
 ROUNDS = 400
@@ -37,11 +38,6 @@ class BoostedTrees:
             above = features[rows, self.feature[nodes]] > self.threshold[nodes]
             nodes = self.children[nodes, above.astype(np.intp)]
         return self.value[nodes].sum(axis=1)
-
-
-def softmax(scores: FloatArray) -> FloatArray:
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
 
 
 def fit_boosted_trees(

@@ -1,4 +1,19 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from analysis.training import panels, views
 
 app_name = "training"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("models/", views.projects, name="models"),
+    path("models/project/<int:pk>/", views.project, name="project"),
+    path("models/project/<int:pk>/overview/", views.overview, name="overview"),
+    path("models/project/<int:pk>/train/", views.train, name="train"),
+    path("models/<int:pk>/", views.model, name="model"),
+    path("models/<int:pk>/result/", views.result, name="result"),
+    path("models/<int:pk>/retry/", views.retry, name="retry"),
+    path("models/<int:pk>/activate/", views.activate, name="activate"),
+    path("models/<int:pk>/deactivate/", views.deactivate, name="deactivate"),
+    path("models/<int:pk>/file/", views.download, name="download"),
+    path("indications/<int:pk>/similar/", panels.similar, name="similar"),
+    path("procedures/<int:pk>/scans/", panels.procedure, name="procedure"),
+]

@@ -12,6 +12,7 @@ from analysis.numerics.svm import squared_distances
 from analysis.numerics.ultrasound.features import Description
 from inspections.measurements import FloatArray
 
+PIXELS_SHAPE = (2, 17, 31)  # Every other sample of a description's patches.
 PATCH_WEIGHT = 0.25  # The patches' share of the spread, beside the features'.
 NEIGHBOURS = 3
 DISTANCE_MARGIN = 1.4  # Over the distance within which 99 % of training flaws have neighbours.

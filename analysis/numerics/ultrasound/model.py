@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.numerics.boosting import softmax
+from analysis.numerics.calibration import Calibration
 from analysis.numerics.ultrasound.classifiers import Classifier
 from analysis.numerics.ultrasound.detection import Sighting, Suggestion
 from analysis.numerics.ultrasound.features import describe
@@ -23,7 +23,7 @@ class ScanModel:
     set_ups: tuple[SetUp, ...]
     feature_names: tuple[str, ...]
     classifier: Classifier
-    sharpness: float  # Turns scores into calibrated probabilities.
+    calibration: Calibration
     # The training flaws, in the order of `classifier.likeness.points`.
     labels: tuple[Label, ...]
     depths_mm: NDArray[np.float32]  # (n_examples,)
@@ -57,7 +57,7 @@ class ScanModel:
         if reason := likeness.strangeness(description):
             return Suggestion(why_not=reason, details=details)
 
-        chances = softmax(self.sharpness * self.classifier.scores(description, sighting.image))
+        chances = self.calibration.chances(self.classifier.scores(description, sighting.image))
         # So many examples cannot vouch for more than this (Laplace's rule of succession).
         chances = np.minimum(chances, 1 - 1 / (len(self.labels) + 2)).round(4)
         details["chances"] = dict(zip(self.classes, chances.tolist(), strict=True))

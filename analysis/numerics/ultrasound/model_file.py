@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.numerics.boosting import BoostedTrees
+from analysis.numerics.calibration import Calibration
 from analysis.numerics.pca import PrincipalComponents
 from analysis.numerics.svm import SvmTree
 from analysis.numerics.ultrasound.classifiers import Classifier
@@ -30,7 +31,7 @@ PARTS = {
     part.__name__: part
     for part in (
         *(ScanModel, SetUp, Label, Classifier, Likeness, Space),
-        *(BoostedTrees, SvmTree, PrincipalComponents),
+        *(BoostedTrees, SvmTree, PrincipalComponents, Calibration),
     )
 }
 
@@ -115,7 +116,8 @@ def _try_out(model: ScanModel) -> None:
     )
     image = np.zeros((model.set_ups[0].beams, model.set_ups[0].samples), dtype=np.float32)
     if (
-        model.classifier.scores(blank, image).shape != (len(model.classes),)
+        model.calibration.chances(model.classifier.scores(blank, image)).shape
+        != (len(model.classes),)
         or model.classifier.likeness.distances(blank).shape != (len(model.labels),)
         or not set(model.classes) <= set(DEFECTS)
     ):

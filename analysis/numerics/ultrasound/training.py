@@ -15,7 +15,6 @@ from analysis.numerics.ultrasound.validation import (
     compare_with_raw,
     cross_validate,
     figures,
-    fit_sharpness,
 )
 from inspections.measurements import MeasurementError
 from inspections.outcomes import Progress, no_progress
@@ -74,7 +73,7 @@ def train_model(
         set_ups=tuple(dict.fromkeys(example.set_up for example in lesson.examples)),
         feature_names=tuple(descriptions[0].features),
         classifier=classifier,
-        sharpness=fit_sharpness(trial.scores, lesson.labels),
+        calibration=trial.calibration,
         labels=labels,
         depths_mm=np.array([each.facts["depth_mm"] for each in descriptions], dtype=np.float32),
         thumbnails=np.array([each.thumbnail for each in descriptions]),

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.numerics.boosting import softmax
+from analysis.numerics.calibration import Calibration, fit_calibration
 from analysis.numerics.folds import grouped_folds
 from analysis.numerics.pca import fit_pca
 from analysis.numerics.svm import fit_svm_tree
@@ -58,8 +58,9 @@ class Trial:
     """What each example of a lesson was given by a classifier that had not seen its group."""
 
     folds: list[BoolArray]
-    scores: FloatArray  # (n_examples, n_classes)
+    chances: FloatArray  # (n_examples, n_classes), each fold calibrated by the others
     strange: BoolArray  # (n_examples,), left unclassified
+    calibration: Calibration  # By all folds, for a classifier trained on all examples.
 
 
 def cross_validate(
@@ -71,11 +72,10 @@ def cross_validate(
     report: Callable[[float], None] = lambda share: None,
 ) -> Trial:
     count = len(lesson.examples)
-    trial = Trial(
-        lesson.folds(folds, rng), np.empty((count, len(lesson.classes))), np.empty(count, bool)
-    )
-    for done, held in enumerate(trial.folds):
-        report(done / len(trial.folds))
+    scores, strange = np.empty((count, len(lesson.classes))), np.empty(count, dtype=bool)
+    held_out = lesson.folds(folds, rng)
+    for done, held in enumerate(held_out):
+        report(done / len(held_out))
         taught = [lesson.examples[row] for row in np.flatnonzero(~held)]
         classifier = fit_classifier(
             method, taught, lesson.labels[~held], lesson.groups[~held], rng=rng
@@ -83,23 +83,15 @@ def cross_validate(
         for row in np.flatnonzero(held):
             example = lesson.examples[row]
             assert example.description is not None
-            trial.scores[row] = classifier.scores(example.description, example.image)
-            trial.strange[row] = bool(classifier.likeness.strangeness(example.description))
-    return trial
+            scores[row] = classifier.scores(example.description, example.image)
+            strange[row] = bool(classifier.likeness.strangeness(example.description))
 
-
-def fit_sharpness(scores: FloatArray, labels: NDArray[np.intp]) -> float:
-    """Find the factor on scores whose softmax best foretells held-out labels.
-
-    As in Platt's method, the targets allow for one error more than was seen, so that a small
-    set without errors cannot teach certainty.
-    """
-    count, classes = scores.shape
-    doubt = 1 / (count + 2)
-    targets = np.where(np.eye(classes, dtype=bool)[labels], 1 - doubt, doubt / (classes - 1))
-    factors = np.geomspace(0.02, 20, 150)
-    losses = [-np.sum(targets * np.log(softmax(f * scores) + 1e-300)) for f in factors]
-    return float(factors[np.argmin(losses)])
+    shift = method == "echoes"  # The answer of an SVM tree is its walk, which must stand.
+    chances = np.empty_like(scores)
+    for held in held_out:
+        others = fit_calibration(scores[~held], lesson.labels[~held], shift=shift)
+        chances[held] = others.chances(scores[held])
+    return Trial(held_out, chances, strange, fit_calibration(scores, lesson.labels, shift=shift))
 
 
 def share(hits: int, count: int, groups: int) -> dict[str, Any]:
@@ -118,9 +110,9 @@ def figures(
 ) -> dict[str, Any]:
     """Count a trial over all examples, as JSON. Per type, that is the paper's R_A (eq. 3)."""
     answers = {
-        example: "unclassified" if strange else lesson.classes[scores.argmax()]
-        for example, scores, strange in zip(
-            lesson.examples, trial.scores, trial.strange, strict=True
+        example: "unclassified" if strange else lesson.classes[chances.argmax()]
+        for example, chances, strange in zip(
+            lesson.examples, trial.chances, trial.strange, strict=True
         )
     }
     for example in examples:
@@ -158,12 +150,9 @@ def figures(
 
 
 def _calibration(lesson: Lesson, trial: Trial) -> list[dict[str, Any]]:
-    """Set stated confidence beside how often it was right, each fold calibrated by the others."""
-    stated = np.empty(len(lesson.labels))
-    for held in trial.folds:
-        sharpness = fit_sharpness(trial.scores[~held], lesson.labels[~held])
-        stated[held] = softmax(sharpness * trial.scores[held]).max(axis=1)
-    right = trial.scores.argmax(axis=1) == lesson.labels
+    """Set stated confidence beside how often it was right."""
+    stated = trial.chances.max(axis=1)
+    right = trial.chances.argmax(axis=1) == lesson.labels
     bands = np.where(trial.strange, -1, np.digitize(stated, CONFIDENCE_EDGES[1:-1]))
     return [
         {
@@ -210,9 +199,6 @@ def compare_with_raw(
             "extraction_s": float(extraction_s),
             "training_s": float(training_s),
             "right": share(int(right.sum()), right.size, len(set(lesson.groups))),
-            "classes": [
-                float(right[lesson.labels == k].mean()) for k in range(len(lesson.classes))
-            ],
         }
         for name, right, (width, extraction_s, training_s) in zip(
             inputs, answers == lesson.labels, costs.mean(axis=1), strict=True

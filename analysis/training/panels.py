@@ -1,0 +1,65 @@
+"""Fragments for other pages: a suggestion's similar examples, and a procedure's gate."""
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from analysis.numerics.ultrasound import ScanSettings
+from analysis.numerics.ultrasound.detection import sight_spot
+from analysis.training import in_use, pictures
+from analysis.training.forms import GateForm
+from inspections import editing
+from inspections.access import permitted, require, rights
+from inspections.models import Indication, Procedure, Role
+from inspections.models.training import ScanGate
+from inspections.recordings import measurement_of
+
+
+def similar(request: HttpRequest, pk: int) -> HttpResponse:
+    from analysis.numerics.ultrasound.features import describe
+
+    indication = permitted(request.user, Indication, pk)
+    peak, model = indication.details, indication.run and indication.run.model
+    if not (model and indication.recording and "similar" in peak):
+        return render(request, "training/similar.html")
+    with measurement_of(indication.recording) as scan:
+        group = scan.groups[peak["group"]]
+        sighting = sight_spot(group, peak["position"], peak["beam"], peak["sample"])
+    trained = in_use.opened(model)
+    context = {
+        "model": model,
+        "own": pictures.thumbnail(describe(sighting).thumbnail),
+        "depth_mm": indication.depth_mm,
+        "chances": sorted(peak.get("chances", {}).items(), key=lambda pair: -pair[1]),
+        "examples": [
+            {
+                "label": trained.labels[row],
+                "depth_mm": float(trained.depths_mm[row]),
+                "picture": pictures.thumbnail(trained.thumbnails[row]),
+            }
+            for row in peak["similar"]
+        ],
+    }
+    return render(request, "training/similar.html", context)
+
+
+def procedure(request: HttpRequest, pk: int) -> HttpResponse:
+    procedure = permitted(request.user, Procedure, pk)
+    if request.method == "POST":
+        require(request.user, procedure, Role.MANAGER)
+    gate = ScanGate.objects.filter(procedure=procedure).first() or ScanGate(procedure=procedure)
+    settings = ScanSettings(**gate.settings())
+    form = GateForm(request.POST if request.method == "POST" else None, instance=gate)
+    if form.is_valid():
+        with transaction.atomic():
+            if form.has_changed():
+                editing.save(gate, request.user)
+                in_use.analyse_again(in_use.undecided_scans(procedure=procedure), request.user)
+        return redirect("training:procedure", pk)
+    context = {
+        "procedure": procedure,
+        "settings": settings,
+        "form": form,
+        "may": rights(request.user, procedure),
+    }
+    return render(request, "training/procedure.html", context)

@@ -1,0 +1,124 @@
+"""A project's models: listing, training, judging and activating them."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Q
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from analysis.numerics.ultrasound.labels import DEFECTS, SOUND
+from analysis.numerics.ultrasound.methods import METHODS
+from analysis.training import in_use, pictures, running, sources
+from analysis.training.forms import TrainingForm
+from inspections import files, jobs
+from inspections.access import permitted, rights, visible
+from inspections.models import JobStatus, Project, Review, Role, TrainedModel
+
+
+def projects(request: HttpRequest) -> HttpResponse:
+    mine = visible(request.user, Project).annotate(
+        trained=Count("trained_models", filter=Q(trained_models__status=JobStatus.DONE)),
+        in_use=Count("trained_models", filter=Q(trained_models__active=True)),
+    )
+    if len(listed := list(mine.order_by("code"))) == 1:
+        return redirect("training:project", listed[0].pk)
+    return render(request, "training/projects.html", {"projects": listed})
+
+
+def project(request: HttpRequest, pk: int) -> HttpResponse:
+    project = permitted(request.user, Project, pk)
+    context = {"project": project, "may": rights(request.user, project)}
+    return render(request, "training/project.html", context)
+
+
+def overview(request: HttpRequest, pk: int) -> HttpResponse:
+    """The fragment that lists models and labels, and follows those being made."""
+    project = permitted(request.user, Project, pk)
+    models = list(project.trained_models.all())
+    sets = list(project.labelled_sets.defer("labels"))
+    columns = (*DEFECTS, SOUND)
+    context = {
+        "models": [(model, METHODS[model.method]) for model in models],
+        "columns": columns,
+        "reviews": [
+            (Review.Basis(basis).label, [counts.get(column) for column in columns])
+            for basis, counts in sorted(sources.review_counts(pk).items())
+        ],
+        "sets": [(each, [each.counts.get(column, 0) for column in columns]) for each in sets],
+        "is_busy": any(job.is_pending for job in (*models, *sets)),
+        "may": rights(request.user, project),
+    }
+    return render(request, "training/overview.html", context)
+
+
+def train(request: HttpRequest, pk: int) -> HttpResponse:
+    project = permitted(request.user, Project, pk, Role.MANAGER)
+    form = TrainingForm(project, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        return redirect(running.request_training(project, request.user, **form.cleaned_data))
+    return render(request, "training/train.html", {"project": project, "form": form})
+
+
+def model(request: HttpRequest, pk: int) -> HttpResponse:
+    model = permitted(request.user, TrainedModel, pk)
+    return render(request, "training/model.html", {"model": model})
+
+
+def result(request: HttpRequest, pk: int) -> HttpResponse:
+    """The fragment that shows the training at work, then its failure or its figures."""
+    model = permitted(request.user, TrainedModel, pk)
+    context: dict[str, Any] = {"model": model, "may": rights(request.user, model)}
+    if model.status != JobStatus.DONE:
+        return render(request, "training/progress.html", context)
+    trained = in_use.opened(model)
+    context |= {
+        "report": model.report,
+        "method": METHODS[model.method],
+        "images": len(trained.labels),
+        "components": len(pictures.components_of(trained).components),
+        "variance": pictures.variance_curve(trained),
+        "scatter": pictures.feature_scatter(trained),
+        "eigen_images": pictures.eigen_images(trained),
+        "svm": trained.classifier.svm
+        and zip(
+            trained.classes,
+            trained.classifier.svm.penalty,
+            trained.classifier.svm.gamma,
+            strict=False,
+        ),
+        "rivals": in_use.rivals(model),
+        "undecided": in_use.undecided_scans(project=model.project).count(),
+    }
+    return render(request, "training/result.html", context)
+
+
+@require_POST
+def retry(request: HttpRequest, pk: int) -> HttpResponse:
+    jobs.retry(permitted(request.user, TrainedModel, pk, Role.MANAGER))
+    return redirect("training:result", pk)
+
+
+@require_POST
+@transaction.atomic
+def activate(request: HttpRequest, pk: int) -> HttpResponse:
+    model = permitted(request.user, TrainedModel, pk, Role.MANAGER)
+    if model.status == JobStatus.DONE:
+        in_use.activate(model, request.user)
+        if "again" in request.POST:
+            in_use.analyse_again(in_use.undecided_scans(project=model.project), request.user)
+    return redirect("training:result", pk)
+
+
+@require_POST
+def deactivate(request: HttpRequest, pk: int) -> HttpResponse:
+    in_use.deactivate(permitted(request.user, TrainedModel, pk, Role.MANAGER), request.user)
+    return redirect("training:result", pk)
+
+
+def download(request: HttpRequest, pk: int) -> FileResponse:
+    """The model as `seamline analyse --model` takes it."""
+    if (stored := permitted(request.user, TrainedModel, pk).file) is None:
+        raise Http404("This model has not been trained.")
+    return FileResponse(files.open_stored(stored), as_attachment=True, filename=f"model-{pk}.npz")
