@@ -4,6 +4,7 @@ from celery import Celery
 
 TASK_PACKAGES = [
     "acquisition",
+    "acquisition.labelled",
     "acquisition.register",
     "analysis",
     "analysis.spectroscopy",
