@@ -9,7 +9,7 @@ from typing import IO
 
 from inspections.measurements import MeasurementError
 
-MAX_ENTRIES = 50_000
+MAX_ENTRIES = 20_000
 MAX_UNPACKED_BYTES = 1024 * 2**20
 _MAX_INDEX_BYTES = 400 * MAX_ENTRIES
 

@@ -14,7 +14,7 @@ MAX_RESULTS = 50_000
 NUMBERED = r"( ?(no|nr|num|number|nummer|id|code|name|ref))?"
 WELD = rf"(weld|joint|weld joint|seam|naht|schweissnaht|soudure|soldadura){NUMBERED}"
 SPECIMEN = rf"(specimen|part|component|coupon|spool|bauteil|probe|piece|pieza){NUMBERED}"
-MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "inch": 25.4, "inches": 25.4}
+MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "inch": 25.4, "ft": 304.8}
 LENGTH_UNIT = rf"( in)?( ({'|'.join(MM_PER_UNIT)}))?"
 
 _NAMES = {
@@ -56,12 +56,15 @@ _CODES = {
 }
 
 
-def read_film_report(sheet: Sheet, options: ReadOptions) -> FilmReport | None:
+def read_film_report(
+    sheet: Sheet, options: ReadOptions, *, might_be_log: bool
+) -> FilmReport | None:
     """Read the sheet's table of X-ray results, if that is what it holds."""
     table, found = table_of_names(sheet, _NAMES, options.decimal) or (None, {})
-    if table is None or not (
-        {"weld", "result"} <= {*found} or {"weld", "from", "code"} <= {*found}
-    ):
+    # An X-ray tube has a voltage and a current too, and a power log may name its weld and result.
+    has_flaws = len({"from", "code", "result"} & {*found}) > 1
+    has_results = has_flaws or ("result" in found and not might_be_log)
+    if table is None or "weld" not in found or not has_results:
         return None
     for name, (column, *others) in found.items():
         if others and name != "remark":
@@ -88,8 +91,17 @@ def read_film_report(sheet: Sheet, options: ReadOptions) -> FilmReport | None:
     )
 
 
-def mm_per_unit(heading: str) -> float:
-    return MM_PER_UNIT.get(plain(heading).rpartition(" ")[2], 1.0)
+def unit_factor(heading: str, factors: dict[str, float]) -> float:
+    """Convert from the unit that a heading ends with. With none, its values are taken as is."""
+    words = f" {plain(heading)}"
+    for unit, factor in factors.items():
+        if words.endswith(f" {unit}"):
+            return factor
+    if heading.endswith((")", "]")):
+        raise MeasurementError(
+            f"The unit of “{heading}” is not known. Use {next(iter(factors)).replace(' ', '/')}."
+        )
+    return 1.0
 
 
 def _read_row(
@@ -109,7 +121,8 @@ def _read_row(
         value = parse_number(cells[name].removesuffix("mm"), marks[columns[name]])
         if value is None or not 0 <= value < 1e7:
             raise refuse(name, "Give the distance along the weld as a number from 0.")
-        return value * (1 if "mm" in cells[name] else mm_per_unit(table.header[columns[name]]))
+        heading = table.header[columns[name]]
+        return value * (1 if "mm" in cells[name] else unit_factor(heading, MM_PER_UNIT))
 
     if not cells["weld"]:
         raise refuse("weld", "Name the weld in every row.")

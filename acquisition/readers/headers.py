@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import filterfalse, islice, zip_longest
 
 from acquisition.readers.numbers import is_number
 from acquisition.readers.options import DecimalMark
@@ -52,10 +52,11 @@ def table_at(
         preamble=sheet.rows[:top],
         body=replace(sheet, rows=sheet.rows[first_row:stop], lines=sheet.lines[first_row:stop]),
         decimal=decimal,
+        likely_decimal="point" if sheet.file_format == "XLSX" else None,
         notes=tuple(f"Line {line} holds totals and was left out." for line in sheet.lines[stop:]),
     )
     # Pages of a printout, and logs that were appended to each other, repeat the header.
-    return table.without(set(sheet.rows[top:first_row]).__contains__)
+    return table.without(sheet.rows[top:first_row].__contains__)
 
 
 def _is_totals(cells: list[str]) -> bool:
@@ -82,22 +83,26 @@ def table_of_values(sheet: Sheet, decimal: DecimalMark | None) -> Table | None:
 
     def is_naming(row: int) -> bool:
         cells = sheet.cells(row) if row in range(count) else []
-        named = sum(bool(cells[column]) for column in usual if column < len(cells))
+        named = len({cells[column] for column in usual if column < len(cells)} - {""})
         return named >= max(len(usual) - 1, min(len(usual), 2)) and not value_columns(row) & usual
 
-    # Settings above the header may be numbers too, but then names follow them.
-    first = next(
-        (
-            row
-            for row in range(len(sheet.head))
-            if is_data(row)
-            and min(usual) in value_columns(row)
-            and not (is_naming(row + 1) and row + 2 < count // 2)
-        ),
-        None,
+    data = (
+        row for row in range(len(sheet.head)) if is_data(row) and min(usual) in value_columns(row)
     )
-    if first is None:
+    early = list(islice(data, 8))
+    if not early:
         return None
+    # Settings above the header may be numbers too, but then new names follow them.
+    first = max(
+        row
+        for row in early
+        if row == early[0]
+        or (
+            row <= count // 2
+            and is_naming(row - 1)
+            and sheet.rows.index(sheet.rows[row - 1]) == row - 1
+        )
+    )
     # First rows with bad or empty cells are still data, and are reported as such.
     above = first - 1
     while above >= 0 and value_columns(above) & usual:
@@ -119,15 +124,16 @@ def _without_remarks(table: Table) -> Table:
     separator = table.body.separator
 
     def is_remark(row: str) -> bool:
-        if row[0].isdigit():
-            return False
         text = row.strip(f"{separator} ")
-        return bool(_COMMENT.match(text)) or (separator not in text and text[0].isalpha())
+        return bool(_COMMENT.match(text)) or (separator not in text and not is_value(text))
 
-    kept = table.without(is_remark)
-    if not (remarks := len(table) - len(kept)):
+    # Only the few rows that do not start with a digit need a closer look.
+    suspects = filterfalse(re.compile(r" *[-\d]").match, table.body.rows)
+    if not (found := set(filter(is_remark, suspects))):
         return table
-    return replace(kept, notes=(*kept.notes, f"Lines of remarks were left out: {remarks}."))
+    kept = table.without(found.__contains__)
+    note = f"Lines of remarks were left out: {len(table) - len(kept)}."
+    return replace(kept, notes=(*kept.notes, note))
 
 
 def table_of_names(
@@ -153,4 +159,5 @@ def table_of_names(
         return None
     below = sheet.head[row + 1] if row + 1 < len(sheet.head) else []
     has_units = is_unit_row(below) and not any(map(is_value, below))
-    return table_at(sheet, row, row + 1 + has_units, decimal), matches[row]
+    table = table_at(sheet, row, row + 1 + has_units, decimal)
+    return replace(table, holds_codes=True), matches[row]

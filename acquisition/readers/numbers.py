@@ -22,6 +22,8 @@ _TO_PYTHON = {
 
 
 def parse_number(text: str, mark: DecimalMark) -> float | None:
+    if len(text) > 100:
+        return None
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
     if _PATTERNS[mark].fullmatch(text := text.strip()):
@@ -30,7 +32,7 @@ def parse_number(text: str, mark: DecimalMark) -> float | None:
 
 
 def is_number(text: str) -> bool:
-    return any(parse_number(text, mark) is not None for mark in _PATTERNS)
+    return parse_number(text, "point") is not None or parse_number(text, "comma") is not None
 
 
 def weigh_marks(cells: Iterable[str]) -> tuple[set[DecimalMark], str]:

@@ -172,8 +172,8 @@ def _numeric_time(
     if 32_000 < stamps[0] < 73_000 and step < 1.5 / DAY_S:  # A spreadsheet's count of days.
         moment = from_epoch((stamps[0] - (EPOCH - EXCEL_EPOCH).days) * DAY_S)
         return elapsed * DAY_S, moment and moment.replace(tzinfo=None)
-    # Whole steps over an hour or more are as likely to be milliseconds.
-    if step < 0.99 or (step < 1.5 and len(table) < 3600):
+    # A long run of whole steps is as likely to be milliseconds.
+    if step < 0.99 or (step < 1.5 and len(table) < 1000):
         notes.append(f"“{table.header[column]}” gives no unit and was read as seconds.")
         return elapsed, None
     raise ask_for_columns(

@@ -52,13 +52,13 @@ QUANTITIES = {
     "current": Quantity(
         "Current",
         r"current|\bcurr?\b|\bamp(s|eres?|erage)?\b|strom|courant|intensite|corriente|corrente"
-        r"|stroom|电流|電流|\bток\b|^(a|i|i ?(s|w|weld|arc|rms|avg|mean|act|ist))$",
+        r"|stroom|电流|電流|\bток\b|^(a|i|i ?(s|b|w|beam|weld|arc|rms|avg|mean|act|ist))$",
         {"A": 1, "mA": 1e-3, "kA": 1e3},
     ),
     "voltage": Quantity(
         "Voltage",
         r"volt|spann(un|in)g|tension|tensao|电压|電圧|напряжение"
-        r"|^([uv]|u ?s|[uv] ?(w|weld|arc|rms|avg|mean|act|ist))$",
+        r"|^([uv]|hv|u ?[sb]|[uv] ?(w|weld|arc|rms|avg|mean|act|ist))$",
         {"V": 1, "mV": 1e-3, "kV": 1e3},
     ),
     "power": Quantity(

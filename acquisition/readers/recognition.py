@@ -134,10 +134,10 @@ def _read_recognised(sheet: Sheet, options: ReadOptions) -> Tabular | None:
         return read_frame_rows(frames, options)
     table = table_of_values(sheet, options.decimal)
     electrical = guess_columns(table).electrical if table else set()
+    if report := read_film_report(sheet, options, might_be_log=bool(electrical)):
+        return report
     if table and (len(electrical) > 1 or options.columns):
         return read_power_log(table, options)
-    if report := read_film_report(sheet, options):
-        return report
     if table and (column := find_wavelength_column(table, by_values=not electrical)) is not None:
         return read_pixel_rows(table, column, options)
     return read_power_log(table, options) if table and electrical else None

@@ -6,10 +6,11 @@ from datetime import date
 
 from acquisition.readers.film_report import (
     LENGTH_UNIT,
+    MM_PER_UNIT,
     NUMBERED,
     SPECIMEN,
     WELD,
-    mm_per_unit,
+    unit_factor,
 )
 from acquisition.readers.headers import table_of_names
 from acquisition.readers.numbers import parse_number
@@ -62,8 +63,16 @@ _NAMES = {
         for end, words in _ENDS.items()
     },
 }
-_FACTORS = {"kj cm": 0.1, "kj in": 1 / 25.4, "j mm": 1e-3, "j cm": 1e-4, "j in": 1 / 25_400}
-_FACTORS |= {"ma": 1e-3, "kv": 1e3}
+_FACTORS = {
+    "heat": {
+        **{"kj mm": 1, "kj cm": 0.1, "kj in": 1 / 25.4},
+        **{"j mm": 1e-3, "j cm": 1e-4, "j in": 1 / 25_400},
+    },
+    "current": {"a": 1, "ma": 1e-3},
+    "voltage": {"v": 1, "kv": 1e3},
+}
+# Of two fitting headings, as "Weld" and "Joint" or "Welder" and "Stamp", the one with this word.
+_PREFERRED = {"weld": "weld", "specimen": "specimen", "welder": "stamp", "welded_on": "weld"}
 _YES = re.compile(r"y|yes|x|ja|oui|si|true|1|100|req(uired)?")
 _NO = re.compile(r"|n|no|none|nein|non|false|0|n a")
 _DATE_CELL = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
@@ -91,9 +100,9 @@ class Register:
 def read_register(sheets: list[Sheet], options: ReadOptions) -> Register:
     """Read the sheet whose header is most like a register's."""
     candidates = [
-        found
+        match
         for sheet in sheets
-        if (found := table_of_names(sheet, _NAMES, options.decimal)) and "weld" in found[1]
+        if (match := table_of_names(sheet, _NAMES, options.decimal)) and "weld" in match[1]
     ]
     if not candidates:
         raise MeasurementError(
@@ -105,6 +114,10 @@ def read_register(sheets: list[Sheet], options: ReadOptions) -> Register:
         raise MeasurementError(
             "No column says which part each weld is on. Add one headed “Specimen”."
         )
+    for name, word in _PREFERRED.items():
+        if preferred := [n for n in found.get(name, ()) if word in plain(table.header[n])]:
+            found[name] = preferred
+    del found.get("remark", [])[1:]
     for column, *others in found.values():
         if others:
             raise MeasurementError(
@@ -197,12 +210,11 @@ class _Rows:
     def _number(self, name: str, column: int, cell: str) -> float:
         heading = self.table.header[column]
         if name in LIMITS:
-            words = f" {plain(heading)}"
-            factor = next((f for unit, f in _FACTORS.items() if words.endswith(f" {unit}")), 1)
+            factor = unit_factor(heading, _FACTORS[name.partition("_")[0]])
         elif cell.endswith("mm"):
             cell, factor = cell.removesuffix("mm"), 1
         else:
-            factor = mm_per_unit(heading)
+            factor = unit_factor(heading, MM_PER_UNIT)
         if (value := parse_number(cell, self.marks[column])) is None:
             raise ValueError(
                 f"“{cell[:40]}” is not a number with a decimal {self.marks[column]}. Correct it."

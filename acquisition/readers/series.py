@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from acquisition.readers.spectra import CLOCK_DETAIL, frame_times, time_in_name, with_time_in_name
+from acquisition.readers.spectra import CLOCK_DETAIL, frame_times, time_in_name
 from acquisition.readers.times import DAY_S, spread_repeats
 from inspections.measurements import FloatArray, MeasurementError, Spectra
 
@@ -16,7 +16,7 @@ _CLOCK_PERIOD_S = 2**32 * 1e-5  # Avantes' 32 bits of 10 µs ticks.
 def join_spectra(named: Iterable[tuple[str, Spectra]], *, rate_hz: float | None = None) -> Spectra:
     """Join single spectra, each given with its file's name.
 
-    They are timed by the instrument's clock, their headers or their names. Where those cannot
+    They are timed by the instrument's clock, their names or their headers. Where those cannot
     tell them apart, they follow each other at `rate_hz`, with frame2 before frame10.
     """
     files = sorted(named, key=lambda file: _natural_order(file[0]))
@@ -74,12 +74,14 @@ def _stamps(files: list[tuple[str, Spectra]]) -> FloatArray | None:
     clocks = [spectra.provenance.details.get(CLOCK_DETAIL) for _, spectra in files]
     if all(isinstance(clock, float) for clock in clocks) and len(set(clocks)) == len(files):
         return _around_first(np.array(clocks), _CLOCK_PERIOD_S)
-    moments = [with_time_in_name(spectra.provenance.recorded_at, name) for name, spectra in files]
-    if all(moments):
-        naive = [moment.replace(tzinfo=None) for moment in moments if moment]
-        return np.array([(moment - naive[0]).total_seconds() for moment in naive])
     times = [time_in_name(name) for name, _ in files]
-    return None if None in times else _around_first(np.array(times), DAY_S)
+    if None not in times and len(set(times)) == len(files):
+        return _around_first(np.array(times), DAY_S)
+    moments = [spectra.provenance.recorded_at for _, spectra in files]
+    if not all(moments):
+        return None
+    naive = [moment.replace(tzinfo=None) for moment in moments if moment]
+    return np.array([(moment - naive[0]).total_seconds() for moment in naive])
 
 
 def _around_first(seconds: FloatArray, period_s: float) -> FloatArray:

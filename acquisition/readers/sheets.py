@@ -2,10 +2,12 @@
 
 import csv
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress, repeat
 
 import charset_normalizer
 import numpy as np
@@ -18,6 +20,7 @@ MAX_ROWS = 10_000_000
 MAX_COLUMNS = 100_000
 HEAD_ROWS = 200  # A header is looked for this far down.
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _SEPARATORS = "\t;|,"  # A comma comes last, since it may be a decimal mark between the others.
 _VALUE = r"(?:[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?|\d+[-/.:]\d+[-/.:][\d.]+)"
 _SPACED_NUMBERS = re.compile(rf" *{_VALUE}(?: +{_VALUE})+ *")
@@ -44,44 +47,52 @@ class Sheet:
 
 
 def decode(content: bytes) -> str:
-    # Tables are not prose, so no text is too chaotic; but only these encodings are in question.
-    text = charset_normalizer.from_bytes(
-        content,
-        cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"],
-        threshold=100,
-        preemptive_behaviour=False,
-    ).best()
-    return str(text or "").replace("\0", "")  # AvaSoft pads names with NULs.
+    # Tables are not prose: no text is too chaotic, and the first encoding that fits is right.
+    fitting = charset_normalizer.from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
+    )
+    text = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default="")
+    # AvaSoft pads names with NULs, and a Mac may write é as two characters.
+    return unicodedata.normalize("NFC", str(text).replace("\0", ""))
 
 
 def split_text(text: str) -> Sheet:
     """Split delimited text at whichever separator it uses."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.startswith("```"):  # The fence of a table that was copied from a document.
+        text = re.sub(r"(?m)^```.*", "", text)
     if text.count("\n") > MAX_ROWS:
         raise MeasurementError(f"The table has more than {MAX_ROWS:,} rows. Split it.")
     lines = text.split("\n")
     separator = _find_separator(lines)
     if separator == " ":
-        rows = (_SPACE_BETWEEN_CELLS.sub("\t", line.strip().removeprefix("# ")) for line in lines)
-        return gather_rows(enumerate(rows, 1), "\t", saved_with=" ")
+        rows = [_SPACE_BETWEEN_CELLS.sub("\t", line.strip().removeprefix("# ")) for line in lines]
+        return gather_rows(rows, "\t", saved_with=" ")
     if '"' in text:
-        return gather_rows(_unquote(lines, separator), "\t", saved_with=separator)
-    return gather_rows(enumerate(lines, 1), separator, saved_with=separator)
+        unquoted = dict(_unquote(lines, separator))
+        return gather_rows([*unquoted.values()], "\t", [*unquoted], saved_with=separator)
+    return gather_rows(lines, separator, saved_with=separator)
 
 
-def gather_rows(numbered: Iterable[tuple[int, str]], separator: str, **about: str) -> Sheet:
-    """Keep the rows that are not empty, each with its line number."""
-    rows, lines = [], []
-    filler = f"{separator} \t\xa0\x1a`"  # Backticks fence a table that was copied from a chat.
-    for line, row in numbered:
-        if len(row) > MAX_COLUMNS and row.count(separator) >= MAX_COLUMNS:
+def gather_rows(
+    rows: list[str], separator: str, lines: Sequence[int] | None = None, **about: str
+) -> Sheet:
+    """Keep the rows that are not empty. They are the file's `lines`, or else all of them."""
+    numbers = np.arange(1, len(rows) + 1) if lines is None else np.array(lines, dtype=np.int64)
+    for row in np.flatnonzero(measure(len, rows) > MAX_COLUMNS):
+        if rows[row].count(separator) >= MAX_COLUMNS:
             raise MeasurementError(
-                f"Line {line} has more than {MAX_COLUMNS:,} columns. Check that it is a table."
+                f"Line {numbers[row]} has more than {MAX_COLUMNS:,} columns. "
+                "Check that the file is a table."
             )
-        if row.strip(filler):
-            rows.append(row)
-            lines.append(line)
-    return Sheet(rows, np.array(lines, dtype=np.int64), separator, **about)
+    filler = f"{separator} \t\xa0\x1a"
+    filled = measure(bool, map(str.strip, rows, repeat(filler))) > 0
+    return Sheet(list(compress(rows, filled.tolist())), numbers[filled], separator, **about)
+
+
+def measure(function: Callable[[str], int], rows: Iterable[str]) -> NDArray[np.int64]:
+    """Apply a built-in function to a million rows without running Python for each."""
+    return np.fromiter(map(function, rows), dtype=np.int64)
 
 
 def join_cells(cells: Sequence[str]) -> str:

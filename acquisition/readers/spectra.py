@@ -60,13 +60,9 @@ def with_time_in_name(moment: datetime | None, name: str) -> datetime | None:
     """Refine a header's whole seconds by the milliseconds in its file's name."""
     if moment is None or (seconds := time_in_name(name)) is None:
         return moment
-    ahead_s = (
-        seconds
-        - (moment - moment.replace(hour=0, minute=0, second=0, microsecond=0)).total_seconds()
-    )
-    ahead_s = (ahead_s + DAY_S / 2) % DAY_S - DAY_S / 2
-    # A series' files all repeat the header of its first.
-    return moment + timedelta(seconds=ahead_s) if moment.year in range(2, 9999) else moment
+    midnight = moment.replace(hour=0, minute=0, second=0, microsecond=0)
+    ahead_s = (seconds - (moment - midnight).total_seconds() + DAY_S / 2) % DAY_S - DAY_S / 2
+    return moment + timedelta(seconds=ahead_s) if abs(ahead_s) < 2 else moment
 
 
 def build_spectra(

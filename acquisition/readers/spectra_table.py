@@ -23,10 +23,10 @@ from acquisition.readers.times import epoch_unit_s, from_epoch, parse_stamps
 from inspections.measurements import FloatArray, MeasurementError, Provenance, Spectra
 
 _WAVELENGTH = re.compile(
-    r"wave|wellenl|lambda|longueur|longitud|lunghezza|λ|波长|波長|\bnm\b|^wl?\b"
+    r"wave(?! ?n)|wellenl|lambda|longueur|longitud|lunghezza|λ|波长|波長|\bnm\b|^wl?\b"
 )
-_SIGNAL = re.compile(r"sample|scope|intens|count|signal|spe[ck]tr|^s$")
-_NOT_SIGNAL = re.compile(r"dark|\bref|background|pixel|index|^(d|r|no|n)$")
+_SIGNAL = re.compile(r"sample|scope|raw|intens|count|signal|spe[ck]tr|^s$")
+_NOT_SIGNAL = re.compile(r"dark|\bref|wave ?n|raman|background|pixel|index|^(d|r|no|n)$")
 _TIME = re.compile(r"time|zeit|temps|tiempo|date|epoch|elapsed|^t\b|^m?s$|^sec")
 _NM_PER_UNIT = {r"\bum\b|micro": 1e3, r"angstr|\ba$": 0.1}
 
@@ -117,13 +117,14 @@ def find_wavelength_column(table: Table, *, by_values: bool) -> int | None:
     """Find the wavelengths by their heading or, `by_values`, as an unnamed first column."""
     names = [plain(heading) for heading in table.header]
     for column, name in enumerate(names[:50]):
-        if _WAVELENGTH.search(name) and table.holds_numbers(column):
+        varies = len({row[column] for row in table.sample}) > 1  # A laser's own does not.
+        if varies and _WAVELENGTH.search(name) and table.holds_numbers(column):
             refuse_other_axes(table.header[column])
             return column
     if not by_values:
         return None
     refuse_other_axes(table.header[0])
-    if _TIME.search(names[0]) or len(names) < 2 or len(table) < 16 or not table.holds_numbers(0):
+    if _TIME.search(names[0]) or len(names) < 2 or len(table) < 5 or not table.holds_numbers(0):
         return None
     values = np.array([leading_number(row[0]) or 0 for row in table.sample])
     steps = np.diff(values)

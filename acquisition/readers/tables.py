@@ -6,18 +6,20 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import compress, islice
+from operator import methodcaller
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from acquisition.readers.numbers import is_number, parse_number, weigh_marks
 from acquisition.readers.options import DecimalMark
-from acquisition.readers.sheets import Sheet
+from acquisition.readers.sheets import Sheet, measure
 from inspections.measurements import FloatArray, MeasurementError, NeedsInput
 
 _BLOCK_CELLS = 100_000  # An odd cell sends only its own block down the slow path.
-_SAMPLE_CELLS = 1_000
+_SAMPLE_CELLS = 400
 # A point becomes a character that no number holds, so 1.234 is never taken for a fraction.
 _COMMA_TO_POINT = str.maketrans(",.", ".!")
 
@@ -35,6 +37,7 @@ class Table:
     body: Sheet
     decimal: DecimalMark | None = None  # A person's word, which ends any doubt.
     likely_decimal: DecimalMark | None = None  # Decides only where the cells read either way.
+    holds_codes: bool = False  # Then the weld 1.2 proves nothing about a length of 1,250.
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -72,16 +75,17 @@ class Table:
     def _marked_sample(self) -> list[list[str]]:
         """The sample, and the first rows with a point or a comma, which it may have missed."""
         mark = re.compile(r"\d\.\d" if self.body.separator == "," else r"\d[.,]\d")
-        rows = (row for row, text in enumerate(self.body.rows) if mark.search(text))
+        rows = compress(range(len(self)), map(mark.search, self.body.rows))
         return self.sample + [self.cells(row) for row in islice(rows, len(self.sample))]
 
     def decimal_marks(self, columns: Sequence[int]) -> list[DecimalMark]:
-        """Settle each column's decimal mark: by the table's cells, its own, or the separator."""
+        """Settle each column's mark: by all their cells, by its own, or by the separator."""
         if self.decimal:
             return [self.decimal] * len(columns)
         rows = self._marked_sample
         proven, _ = weigh_marks(row[column] for row in rows for column in columns)
-        proven = proven or weigh_marks(cell for row in rows for cell in row)[0]
+        if not proven and not self.holds_codes:
+            proven, _ = weigh_marks(cell for row in rows for cell in row)
         if len(proven) == 1 and self.likely_decimal in (None, *proven):
             return [*proven] * len(columns)
         return [self._own_mark(column, by_custom=not proven) for column in columns]
@@ -105,7 +109,7 @@ class Table:
 
     def numbers(
         self, columns: Sequence[int], *, blanks: bool = False, dtype: DTypeLike = np.float64
-    ) -> NDArray[np.floating]:
+    ) -> NDArray[Any]:
         """Read (n_rows, n_columns) finite numbers. With `blanks`, an empty cell is NaN."""
         marks = self.decimal_marks(columns)
         values = np.empty((len(self), len(columns)), dtype=dtype)
@@ -121,14 +125,15 @@ class Table:
             values[start : start + step] = block
         return values
 
-    def column(self, column: int, *, blanks: bool = False) -> FloatArray:
-        return np.asarray(self.numbers([column], blanks=blanks)[:, 0], dtype=np.float64)
+    def column(self, column: int) -> FloatArray:
+        return self.numbers([column])[:, 0]
 
     def _regular_block(
         self, rows: list[str], columns: Sequence[int], marks: set[DecimalMark]
     ) -> FloatArray | None:
         separator = self.body.separator
-        if len(marks) > 1 or any(map(self._overflows, rows)):
+        is_wide = measure(methodcaller("count", separator), rows) >= len(self.header)
+        if len(marks) > 1 or any(map(self._overflows, compress(rows, is_wide.tolist()))):
             return None
         if marks == {"comma"} and separator != ",":
             rows = "\n".join(rows).translate(_COMMA_TO_POINT).split("\n")
@@ -182,8 +187,8 @@ class Table:
         return values
 
     def without(self, dropped: Callable[[str], bool]) -> "Table":
-        kept = [index for index, row in enumerate(self.body.rows) if not dropped(row)]
-        if len(kept) == len(self):
+        kept = measure(dropped, self.body.rows) == 0
+        if kept.all():
             return self
-        rows = [self.body.rows[index] for index in kept]
+        rows = list(compress(self.body.rows, kept.tolist()))
         return replace(self, body=replace(self.body, rows=rows, lines=self.body.lines[kept]))

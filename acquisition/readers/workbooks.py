@@ -13,7 +13,7 @@ import openpyxl
 from acquisition.readers.sheets import Sheet, gather_rows, join_cells
 from inspections.measurements import MeasurementError
 
-MAX_CELLS = 20_000_000
+MAX_CELLS = 10_000_000
 _ZEROS = re.compile(r"0+(?:\.(0+))?")  # The formats that show 7 as 007, and 1.1 as 1.10.
 
 
@@ -24,7 +24,7 @@ def read_workbook(file: IO[bytes]) -> list[Sheet]:
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
             budget = [MAX_CELLS]
             return [
-                gather_rows(_rows(sheet, budget), "\t", file_format="XLSX", name=sheet.title)
+                gather_rows([*_rows(sheet, budget)], "\t", file_format="XLSX", name=sheet.title)
                 for sheet in book.worksheets
                 if sheet.sheet_state == "visible"
             ]
@@ -39,16 +39,15 @@ def read_workbook(file: IO[bytes]) -> list[Sheet]:
         ) from error
 
 
-def _rows(sheet: Any, budget: list[int]) -> Iterator[tuple[int, str]]:
+def _rows(sheet: Any, budget: list[int]) -> Iterator[str]:
     sheet.reset_dimensions()  # Many programs declare a wrong size.
-    for line, cells in enumerate(sheet.iter_rows(), 1):
+    for cells in sheet.iter_rows():
         budget[0] -= len(cells) + 1
         if budget[0] < 0:
             raise MeasurementError(
                 f"The workbook has more than {MAX_CELLS:,} cells. Save its table as CSV."
             )
-        if cells:
-            yield line, join_cells([_text(cell) for cell in cells])
+        yield join_cells([_text(cell) for cell in cells])
 
 
 def _text(cell: Any) -> str:

@@ -51,7 +51,7 @@ def simulate_arc(
         time_s=time_s,
         current_a=current_a * current + rng.normal(0, 0.1, time_s.size),
         voltage_v=voltage_v * voltage + rng.normal(0, 0.02, time_s.size),
-        speed_mm_s=None if speed_mm_s is None else speed_mm_s * burning,
+        speed_mm_s=None if speed_mm_s is None else np.where(burning, speed_mm_s, 0.0),
     )
 
 
@@ -76,7 +76,7 @@ def simulate_beam(
         time_s=time_s,
         current_a=current_ma / 1000 * current,
         voltage_v=voltage_kv * 1000 * voltage * (1 + rng.normal(0, 0.001, time_s.size)),
-        speed_mm_s=None if speed_mm_s is None else speed_mm_s * burning,
+        speed_mm_s=None if speed_mm_s is None else np.where(burning, speed_mm_s, 0.0),
     )
 
 

@@ -85,7 +85,7 @@ def _tracks(outcome: Outcome, speed_mm_s: float | None) -> figures.Figure:
         return (own - outcome.passes[index].start) * speeds[index] if is_placed else own
 
     rows: dict[str, int] = {}
-    traces = []
+    traces: list[dict[str, Any]] = []
     for series in outcome.series:
         label = _SHARED.get(series.track, series.name)
         label += f"<br>({figures.text(series.unit)})" if series.unit else ""

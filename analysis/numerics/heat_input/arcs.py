@@ -150,7 +150,7 @@ def find_arcs(
     ends_s = log.time_s + durations_s
     lulls = np.column_stack([spans[:-1, 1], spans[1:, 0]])
     lull_s = log.time_s[lulls[:, 1]] - ends_s[lulls[:, 0] - 1]
-    dark = running_total(~(powered & (level > threshold / 8)) * 1.0)
+    dark = running_total(np.where(powered & (level > threshold / 8), 0.0, 1.0))
     is_background = (np.diff(dark[lulls])[:, 0] == 0) & (lull_s <= BACKGROUND_S)
     is_background &= _pulses(is_background)
     burning = on | _fill(lulls[is_background | (lull_s <= FLICKER_S)], on.size)

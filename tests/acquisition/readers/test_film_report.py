@@ -58,6 +58,16 @@ def test_a_row_keeps_its_line_specimen_and_remark_and_converts_centimetres():
     )
 
 
+def test_a_tubes_settings_make_no_power_log_and_a_logs_result_no_film_report():
+    shots = table([[*HEADER, "Voltage (kV)", "Current (mA)"], *([*row, 160, 5] for row in ROWS)])
+    log = table(
+        [["Weld", "Time [s]", "Power [W]", "Result"], *(["W1", n, 900, "OK"] for n in range(5))]
+    )
+
+    assert len(read(shots).results) == 3
+    assert read(log).power_w[0] == 900
+
+
 def test_a_row_with_two_codes_is_two_results():
     assert [code for *_, code, _ in facts(with_row("W1", 1, 2, "2011, 301", "ne"))] == [
         "2011",

@@ -87,4 +87,4 @@ def test_an_archive_of_too_many_files_is_refused(monkeypatch):
 
     monkeypatch.undo()
     struct.pack_into("<I", content, len(content) - 10, 2**30)
-    assert "more than 50,000 files" in refusal(bytes(content))
+    assert "more than 20,000 files" in refusal(bytes(content))

@@ -99,6 +99,7 @@ SINGLE = WITH_SETTINGS | {
     "named columns": table(
         [["Pixel", "Wavelength (nm)", "Dark", "Raw"], *zip(range(20), NM, NM, COUNTS, strict=True)]
     ),
+    "columns between markers": f"#Type\temission\n[Data]\n{COLUMNS}[EndOfFile]\n",
     "micrometres": table([["Wavelength [µm]", "I"], *zip(NM / 1000, COUNTS, strict=True)]),
     "columns under settings": f"Integration time\t100\n{COLUMNS}",
     "a workbook": workbook(Arc=[["nm", "counts"], *zip(NM.tolist(), COUNTS.tolist(), strict=True)]),
@@ -255,6 +256,18 @@ def test_a_zip_is_put_in_time_order_whatever_its_names(names):
     assert spectra.counts[:, 0].tolist() == [0, 1, 2, 3, 4]
     np.testing.assert_allclose(spectra.time_s, np.arange(5) / 4)
     assert (spectra.integration_ms, spectra.provenance.recorded_at.microsecond) == (20, 500_000)
+
+
+def test_files_are_timed_by_their_names_or_else_by_their_headers():
+    named = {f"arc_{n}_10-00-0{9 - 3 * n}-500.txt": ocean_view(with_first(n)) for n in range(3)}
+    dated = {
+        f"{n}.txt": ocean_view(with_first(n), date=f"Wed Aug 05 10:00:0{9 - 3 * n} BST 2026")
+        for n in range(3)
+    }
+
+    for files in (named, dated):
+        spectra = read(zipped(files))
+        assert (spectra.counts[:, 0].tolist(), spectra.time_s.tolist()) == ([2, 1, 0], [0, 3, 6])
 
 
 def test_avantes_files_follow_the_instruments_clock_as_it_wraps():

@@ -42,6 +42,8 @@ SAVED_AS = {
     "a trailing separator": CLEAN.replace("\n", ",\n"),
     "a title": f"Cell 2, line 4\n\n{CLEAN}",
     "settings above": f"sep=,\nRate,10\nRange,500,100,5\nDate,2026-03-14\n{CLEAN}",
+    "a table of settings above": f"Job,No,Plate,Gap\n4711,3,12,2\n4712,4,12,2\n{CLEAN}",
+    "a code fence": f"```csv\n{CLEAN}```\n",
     "group names above": f"Clock,Arc,Arc,Arc\n{CLEAN}",
     "a row of units": table([["Time", "Current", "Voltage", "Power"], ["s", "A", "V", "W"], *ROWS]),
     "a commented header": f"# {CLEAN}",
@@ -115,6 +117,20 @@ def test_a_number_that_reads_two_ways_is_asked_about(cell, separator, point, com
     assert f"Line 2, column “Power [W]” holds {cell}" in str(asked)
     assert read(content, decimal="point").power_w[0] == point
     assert read(content, decimal="comma").power_w[0] == comma
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Деталь,Шов", "utf-8"), ("部品,溶接", "utf-16"), ("Ø50 – “é”", "cp1252")],
+)
+def test_text_keeps_its_letters(text, encoding):
+    assert sheets.decode(f"Specimen,Weld\n{text}".encode(encoding)) == f"Specimen,Weld\n{text}"
+
+
+def test_the_time_columns_decimal_mark_settles_the_others():
+    content = table([["Time [s]", "Power [W]"], *([n / 10, "2,400"] for n in range(5))], ";")
+
+    assert read(content).power_w[0] == 2400
 
 
 def test_a_lone_decimal_comma_far_down_is_not_taken_for_thousands():

@@ -139,6 +139,7 @@ def test_an_edit_made_after_the_dry_run_is_not_overwritten(shop):
         ({"Specimen": "S1", "Weld": "W1"}, "Line 2 has the same weld"),
         ({"Specimen": "S1", "Material": "316"}, "Line 2 gives the specimen S1 another material"),
         ({"Length": "long"}, "“long” is not a number"),
+        ({"Length (yd)": "5"}, "The unit of “Length (yd)” is not known"),
         ({"Length": "-5"}, "above zero"),
         ({"Process": "glue"}, "not a known welding process"),
         ({"Date": "2026-02-30"}, "not a date"),
@@ -204,7 +205,7 @@ def test_a_date_that_reads_two_ways_is_asked_about(shop):
     [
         ("time,current\n1,2\n", "No column of weld codes"),
         ("Weld,Length\nW1,2\n", "Add one headed “Specimen”"),
-        ("Specimen,Weld,Joint\nS,1,2\n", "mean the same"),
+        ("Specimen,Weld,Weld No.\nS,1,2\n", "mean the same"),
         ("Specimen,Weld\n", "has 0 welds"),
         (b"%PDF-1.7", "PDF document"),
     ],
@@ -231,6 +232,17 @@ def test_viewers_and_other_projects_get_nothing(shop, client, project):
         client.post(reverse("register:import"), form)
 
     assert RegisterImport.objects.get().confirmed_at is None
+
+
+def test_a_code_decides_no_decimal_mark_and_a_joint_type_is_no_weld():
+    sheet = split_text(
+        "Part;Joint;Weld;Welder;Stamp;Length (m)\nS1;butt;1.2;Night shift;K7;1,250\n"
+    )
+
+    (entry,) = read_register([sheet], ReadOptions()).entries
+
+    assert entry.texts == {"specimen": "S1", "weld": "1.2", "welder": "K7"}
+    assert entry.numbers == {"length_mm": 1250}
 
 
 CODES = st.text(st.characters(categories=["L", "N", "P", "S"], max_codepoint=0x24F), min_size=1)
