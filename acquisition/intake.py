@@ -1,10 +1,9 @@
 """The one door: every route keeps a file and queues its reading through here."""
 
-import errno
+import os
 import shutil
 import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -18,8 +17,8 @@ from inspections import audit, files, jobs, status
 from inspections.access import Person
 from inspections.models import JobStatus, Project, Recording, StoredFile, Upload, Weld
 
-MAX_FILE_BYTES = 16 * 2**30
-RESERVE_BYTES = 64 * 2**20  # Left free on the disk, so that the database can still write.
+RESERVE_BYTES = 200 * 2**20  # Left free on the disk, so that the database can still write.
+MAX_SINGLE_BYTES = 2 * 2**20  # No export of one spectrum is larger.
 
 
 class Refused(Exception):
@@ -29,7 +28,7 @@ class Refused(Exception):
 class TooLarge(Refused):
     def __init__(self, name: str) -> None:
         super().__init__(
-            f"{name} is larger than the limit of {filesizeformat(MAX_FILE_BYTES)}. "
+            f"{name} is larger than the limit of {filesizeformat(settings.MAX_UPLOAD_BYTES)}. "
             "Split the recording, and send its parts."
         )
 
@@ -37,8 +36,7 @@ class TooLarge(Refused):
 class DiskFull(Refused):
     def __init__(self) -> None:
         super().__init__(
-            "The server's disk is full, so nothing was stored. Keep the file, ask the "
-            "administrator to make room, and send it again."
+            "The server's disk is full, so nothing was stored. Try again once it has room."
         )
 
 
@@ -78,13 +76,12 @@ def receive(
 
 def store(file: "IO[bytes] | File[Any]", name: str) -> Arrival:
     """Put an open file into storage. One that a request has spooled is moved, not copied."""
-    with refusing_when_full():
-        if hasattr(file, "temporary_file_path"):
-            stored = files.keep(Path(file.temporary_file_path()))
-        else:
-            check_room(file.seek(0, 2), name)
-            file.seek(0)
-            stored = files.keep_copy(file)
+    if hasattr(file, "temporary_file_path"):
+        stored = files.keep(Path(file.temporary_file_path()))
+    else:
+        check_room(file.seek(0, os.SEEK_END), name)
+        file.seek(0)
+        stored = files.keep_copy(file)
     return Arrival(stored, printable(name)[-255:] or "unnamed")
 
 
@@ -180,20 +177,11 @@ def _repeat(earlier: Upload, again: Upload) -> Receipt:
 
 
 def check_room(size_bytes: int, name: str) -> None:
-    if size_bytes > MAX_FILE_BYTES:
+    if size_bytes > settings.MAX_UPLOAD_BYTES:
         raise TooLarge(name)
-    if shutil.disk_usage(settings.SCRATCH_DIR).free < size_bytes + RESERVE_BYTES:
+    disk = shutil.disk_usage(settings.SCRATCH_DIR)
+    if disk.free - size_bytes < min(RESERVE_BYTES, disk.total / 20):
         raise DiskFull
-
-
-@contextmanager
-def refusing_when_full() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise DiskFull from error
-        raise
 
 
 def printable(text: str) -> str:

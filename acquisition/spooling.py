@@ -1,6 +1,5 @@
 """Taking the files of a request on to disk: within the limits, and in one copy."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,8 +12,8 @@ from django.core.files.uploadhandler import FileUploadHandler
 from django.http import HttpRequest, JsonResponse
 
 from acquisition import intake
+from inspections import files
 
-HTTP_STATUS = {intake.TooLarge: 413, intake.DiskFull: 507, intake.Refused: 400}
 FORM_BYTES = 2**20  # What a request may hold beside a file of the largest size.
 
 
@@ -59,12 +58,9 @@ class Spooler(FileUploadHandler):
 def spooled(request: HttpRequest) -> Iterator[None]:
     """Read the request's body inside this block, after checking access. Raises intake.Refused."""
     length = request.headers.get("Content-Length", "")
-    intake.check_room(int(length) - FORM_BYTES if length.isdecimal() else 0, "The upload")
-    with (
-        intake.refusing_when_full(),
-        tempfile.TemporaryDirectory(dir=settings.SCRATCH_DIR) as folder,
-    ):
-        spooler = Spooler(Path(folder))
+    intake.check_room(max(0, int(length) - FORM_BYTES) if length.isdecimal() else 0, "The upload")
+    with files.scratch() as path:
+        spooler = Spooler(path.parent)
         request.upload_handlers = [spooler]
         try:
             yield
@@ -78,4 +74,5 @@ def spooled(request: HttpRequest) -> Iterator[None]:
 
 
 def refusal_response(refusal: intake.Refused) -> JsonResponse:
-    return JsonResponse({"detail": str(refusal)}, status=HTTP_STATUS[type(refusal)])
+    status = {intake.TooLarge: 413, intake.DiskFull: 507}.get(type(refusal), 400)
+    return JsonResponse({"detail": str(refusal)}, status=status)

@@ -6,7 +6,6 @@ from typing import Any
 from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.core.files.storage import storages
 from django.db.models import Count, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -15,7 +14,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from acquisition import intake, resolving
 from acquisition.pages.forms import ReasonForm
 from acquisition.pages.questions import Question, question_for
-from acquisition.reading.series import MAX_SINGLE_BYTES
+from inspections import files
 from inspections.access import permitted, rights
 from inspections.models import Role, Upload, Weld
 
@@ -24,9 +23,9 @@ MAX_ROWS = 20
 
 def drop_limits() -> dict[str, int]:
     return {
-        "max_bytes": intake.MAX_FILE_BYTES,
+        "max_bytes": settings.MAX_UPLOAD_BYTES,
         "max_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
-        "together_bytes": MAX_SINGLE_BYTES,
+        "together_bytes": intake.MAX_SINGLE_BYTES,
     }
 
 
@@ -118,7 +117,7 @@ def original(request: HttpRequest, pk: int) -> FileResponse:
     """Always a download of plain bytes: a browser must never show a file as if it were a page."""
     upload = permitted(request.user, Upload, pk)
     response = FileResponse(
-        storages["default"].open(upload.file.name),
+        files.open_stored(upload.file),
         as_attachment=True,
         filename=upload.name.replace("\\", "/").rpartition("/")[2] or "original",
         content_type="application/octet-stream",

@@ -20,8 +20,7 @@ def attach(upload: Upload, recording: Recording) -> None:
             raise MeasurementError("It holds no spectrum. Attach the spectrometer's file.")
         spectrum = _mean(measurement)
     with recordings.measurement_of(recording) as spectra:
-        check = _check_dark if upload.purpose == Upload.Purpose.DARK else _check_response
-        check(spectrum, spectra, upload.name)
+        _check(spectrum, spectra, upload)
     with files.scratch() as path:
         arrays.write_measurement(path, spectrum)
         stored = files.keep(path)
@@ -43,35 +42,17 @@ def _mean(spectra: Spectra) -> Spectra:
     return replace(spectra, time_s=np.zeros(1), counts=np.atleast_2d(total / frames))
 
 
-def _check_dark(dark: Spectra, spectra: Spectra, name: str) -> None:
-    """A dark spectrum is subtracted pixel by pixel, and grows with the exposure."""
-    pixel_nm = np.median(np.diff(spectra.wavelength_nm))
-    if dark.wavelength_nm.shape != spectra.wavelength_nm.shape or not np.allclose(
-        dark.wavelength_nm, spectra.wavelength_nm, rtol=0, atol=pixel_nm / 2
-    ):
-        raise MeasurementError(
-            f"{name} has {_axis(dark)}, but the recording has {_axis(spectra)}. "
-            "Take the dark spectrum with the same spectrometer."
-        )
-    own_ms, wanted_ms = dark.integration_ms, spectra.integration_ms
+def _check(spectrum: Spectra, spectra: Spectra, upload: Upload) -> None:
+    """Refuse it here, so that the recording keeps an analysis that works."""
+    from analysis.numerics.plasma.analysis import corrections_for  # Slow to import.
+
+    if upload.purpose == Upload.Purpose.RESPONSE:
+        corrections_for(spectra, None, spectrum)
+        return
+    corrections_for(spectra, spectrum, None)
+    own_ms, wanted_ms = spectrum.integration_ms, spectra.integration_ms
     if own_ms and wanted_ms and not math.isclose(own_ms, wanted_ms, rel_tol=0.05):
         raise MeasurementError(
-            f"{name} was integrated for {own_ms:g} ms, but the recording for {wanted_ms:g} ms. "
+            f"{upload} was integrated for {own_ms:g} ms, but the recording for {wanted_ms:g} ms. "
             "Take the dark spectrum with the same integration time."
         )
-
-
-def _check_response(response: Spectra, spectra: Spectra, name: str) -> None:
-    sensitivity = np.interp(
-        spectra.wavelength_nm, response.wavelength_nm, response.counts[0:1][0], left=0, right=0
-    )
-    if (share := np.mean(sensitivity > 0)) < 0.5:
-        raise MeasurementError(
-            f"{name} is above zero over {share:.0%} of the recording's {_axis(spectra)}. "
-            "Attach this spectrometer's relative sensitivity by wavelength."
-        )
-
-
-def _axis(spectra: Spectra) -> str:
-    nm = spectra.wavelength_nm
-    return f"{nm.size:,} pixels from {nm[0]:.1f} to {nm[-1]:.1f} nm"

@@ -12,6 +12,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from acquisition.intake import MAX_SINGLE_BYTES
 from acquisition.readers import join_spectra
 from acquisition.reading.opening import opened
 from inspections import status
@@ -19,7 +20,6 @@ from inspections.measurements import Measurement, MeasurementError, Spectra
 from inspections.models import JobStatus, Upload
 from inspections.outcomes import Progress
 
-MAX_SINGLE_BYTES = 2 * 2**20  # No export of one spectrum is larger, so larger files stay unopened.
 UNDER_WAY = (JobStatus.QUEUED, JobStatus.RUNNING)
 
 

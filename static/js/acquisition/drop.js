@@ -104,6 +104,7 @@ function report(element, files, { status, response }) {
   const reasons = {
     0: "The connection was lost. Send it again.",
     200: "You are signed out. Sign in, and send it again.",
+    507: "The server's disk is full. Tell the administrator, and send it again later.",
     413: "It is larger than the server, or a proxy before it, allows.",
   };
   const reason = response?.detail ?? reasons[status] ?? `The server answered ${status}. Reload the page, and send it again.`;

@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from acquisition import intake
-from inspections.models import Role
+from inspections.models import Role, Upload
 from inspections.tokens import issue_token
 from tests.factories import member
 
@@ -35,15 +35,23 @@ def post(api, weld):
 
 
 @pytest.fixture
-def drop(weld, work):
-    """Let files arrive together, work them off, and give their uploads as they are then."""
+def arrive(weld):
+    """Let files arrive together, by name, and give their queued uploads."""
 
-    def arrive(files, *, to=weld, **facts):
+    def admit(files, *, to=weld, **facts):
         arrivals = [intake.store(io.BytesIO(content), name) for name, content in files.items()]
-        receipts = intake.admit(arrivals, weld=to, user=None, **facts)
-        work()
-        for receipt in receipts:
-            receipt.upload.refresh_from_db()
-        return [receipt.upload for receipt in receipts]
+        return [each.upload for each in intake.admit(arrivals, weld=to, user=None, **facts)]
 
-    return arrive
+    return admit
+
+
+@pytest.fixture
+def drop(arrive, work):
+    """The same, but worked off."""
+
+    def admit_and_work(files, **facts):
+        uploads = arrive(files, **facts)
+        work()
+        return [Upload.objects.get(pk=upload.pk) for upload in uploads]
+
+    return admit_and_work

@@ -13,5 +13,17 @@ def spectrum(level, *, first_nm=400, pixels=64):
     return "\n".join(f"{nm:.2f},{level}" for nm in first_nm + np.arange(pixels) / 2).encode()
 
 
+def stamped(level, second, **values):
+    """The same as OceanView exports it, with its time."""
+    date = f"Date: Sun Mar 01 10:{second // 60:02}:{second % 60:02} CET 2026"
+    header = f"Data from Node\n{date}\nXAxis mode: Wavelengths\n>>>>>Begin Spectral Data<<<<<\n"
+    return header.encode() + spectrum(level, **values).replace(b",", b"\t")
+
+
 def film_table(*rows):
     return "\n".join(["weld,from,to,code,result", *rows]).encode()
+
+
+def unnamed_columns(current=180):
+    rows = [f"{index / 10:.1f};{current + index % 3};22.5" for index in range(50)]
+    return "\n".join(["Sample;CH1;CH2", *rows]).encode()

@@ -6,7 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from acquisition import intake, spooling
+from acquisition import spooling
 from acquisition.tasks import read_upload
 from analysis.jobs import work_off
 from inspections import files
@@ -136,15 +136,15 @@ def test_only_an_operator_of_the_project_can_send(post, api, operator):
     assert not Upload.objects.exists()
 
 
-def test_file_over_the_limit_is_refused(post, monkeypatch):
-    monkeypatch.setattr(intake, "MAX_FILE_BYTES", 1000)
+def test_file_over_the_limit_is_refused(post, settings):
+    settings.MAX_UPLOAD_BYTES = 1000
     response = post(bytes(2 * 2**20))
     assert response.status_code == 413
     assert "larger than the limit" in response.json()["detail"]
 
 
 def test_full_disk_is_refused_before_anything_is_written(post, monkeypatch):
-    usage = shutil.disk_usage(".")._replace(free=1000)
+    usage = shutil.disk_usage(".")._replace(free=10)
     monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
     response = post(power_log())
     assert response.status_code == 507

@@ -1,0 +1,1 @@
+"""Recording from a spectrometer, on the computer beside the torch. It needs no database."""

@@ -1,0 +1,72 @@
+"""The live profiles of a take. They are fitted here, from the spool: the server only shows them."""
+
+import math
+from bisect import bisect_left
+from typing import Any
+
+import numpy as np
+
+from acquisition.capture.spool import Take
+from analysis.numerics.plasma.live import LiveProfiler
+from inspections.figures import decimate, numbers
+from inspections.measurements import FloatArray
+from inspections.outcomes import Series
+
+FRAMES_TO_CALIBRATE = 10
+RECALIBRATE_AFTER_S = 1.0
+MAX_BLOCK_FRAMES = 200  # Beyond this the preview skips frames, rather than fall behind the arc.
+MAX_SPECIES = 8
+BUCKETS = 300
+
+
+class Preview:
+    def __init__(self, take: Take) -> None:
+        self.take = take
+        self._profiler: LiveProfiler | None = None
+        self._next_try_s = 0.0
+        self._done = 0
+        self._profiles: dict[tuple[str, str], tuple[FloatArray, FloatArray]] = {}
+
+    def update(self) -> dict[str, Any]:
+        """Fit the frames that are new, and give what the picture shows of this take."""
+        frames, struck_s = self.take.frames(), self.take.header.struck_s
+        frames = frames[bisect_left(frames["time_s"], struck_s) :]
+        elapsed_s = float(frames["time_s"][-1]) - struck_s if len(frames) else 0.0
+        if self._profiler is None:
+            self._calibrate(frames, elapsed_s)
+        if self._profiler and len(frames) > self._done:
+            step = math.ceil((len(frames) - self._done) / MAX_BLOCK_FRAMES)
+            block = frames[self._done :: step]
+            self._done = len(frames)
+            self._extend(self._profiler.profile(block["time_s"] - struck_s, block["counts"]))
+        return {
+            "frames": len(frames),
+            "elapsed_s": elapsed_s,
+            "note": "No plasma fits so far." if self._next_try_s and not self._profiler else "",
+            "profiles": [
+                {"name": name, "unit": unit, "time_s": numbers(x, 7), "values": numbers(y, 4)}
+                for (name, unit), points in self._profiles.items()
+                for x, y in [decimate(*points, BUCKETS)]
+            ],
+        }
+
+    def _calibrate(self, frames: Any, elapsed_s: float) -> None:
+        if len(frames) < FRAMES_TO_CALIBRATE or elapsed_s < self._next_try_s:
+            return
+        header = self.take.header
+        self._profiler = LiveProfiler.calibrate(
+            np.array(header.wavelength_nm),
+            frames["counts"][-MAX_BLOCK_FRAMES:],
+            saturation_counts=header.saturation_counts,
+        )
+        self._next_try_s = elapsed_s + RECALIBRATE_AFTER_S
+
+    def _extend(self, block: list[Series]) -> None:
+        shown = [series for series in block if series.track == "participation"][:MAX_SPECIES]
+        shown += [series for series in block if series.track == "temperature"]
+        for series in shown:
+            time_s, values = self._profiles.get((series.name, series.unit), (np.empty(0),) * 2)
+            self._profiles[series.name, series.unit] = (
+                np.append(time_s, series.axis),
+                np.append(values, series.values),
+            )

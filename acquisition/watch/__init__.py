@@ -1,0 +1,1 @@
+"""Taking files from a folder as instruments write them."""

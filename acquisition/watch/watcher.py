@@ -1,0 +1,174 @@
+"""Deciding when a file is finished, and which weld it is for."""
+
+import hashlib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+
+from acquisition import intake
+from acquisition.watch.folder import Look, copy_if_still, survey
+from acquisition.watch.patterns import NamePattern
+from acquisition.weld_names import NoSuchWeld, find_weld, full_name
+from inspections import files
+from inspections.models import Project, Weld
+from inspections.models.intake import WatchedFile
+
+RETRY_S = 30
+
+
+@dataclass(frozen=True)
+class Destination:
+    project: Project | None
+    weld: Weld | None
+
+    def __str__(self) -> str:
+        return full_name(self.weld) if self.weld else "the inbox"
+
+
+@dataclass
+class Sighting:
+    """A file that is not taken yet. Times are by this machine's clock: a share's may be wrong."""
+
+    look: Look
+    first_seen_s: float
+    due_s: float  # When it will count as finished, unless it changes again.
+    series: object  # Equal for files that may be the frames of one recording.
+
+
+class Watcher:
+    def __init__(
+        self,
+        folder: Path,
+        patterns: Sequence[NamePattern],
+        *,
+        project: Project | None,
+        settle_s: float,
+        simulated: bool = False,
+        say: Callable[[str], None],
+    ) -> None:
+        self.folder, self.patterns, self.project = folder, patterns, project
+        self.settle_s, self.simulated, self.say = settle_s, simulated, say
+        self.sightings: dict[Path, Sighting] = {}
+        self.problems: dict[Path, str] = {}
+        self._taken: dict[Path, Look] = {}
+
+    def poll(self, clock: Callable[[], float]) -> None:
+        """Look once, and take what has finished."""
+        now_s = clock()  # Before looking, so that a slow look is not taken for a quiet file.
+        self._look(clock)
+        groups: dict[object, list[Path]] = defaultdict(list)
+        for path, sighting in sorted(self.sightings.items()):
+            groups[sighting.series].append(path)
+        for paths in groups.values():
+            finished = [path for path in paths if self.sightings[path].due_s <= now_s]
+            # A series waits for its last frame. A log that goes on growing holds up nothing.
+            arriving = any(
+                now_s < min(sighting.due_s, sighting.first_seen_s + 2 * self.settle_s)
+                for sighting in (self.sightings[path] for path in paths)
+            )
+            if not arriving or len(finished) >= settings.DATA_UPLOAD_MAX_NUMBER_FILES:
+                self._take(finished, now_s)
+
+    def _look(self, clock: Callable[[], float]) -> None:
+        present = dict(survey(self.folder, self._complain))
+        if present:
+            self.problems.pop(self.folder, None)
+        self._taken = {path: look for path, look in self._taken.items() if path in present}
+        self.sightings = {path: seen for path, seen in self.sightings.items() if path in present}
+        for path, look in present.items():
+            # An empty file has been opened, and not written yet.
+            if self._taken.get(path) == look or look.size_bytes == 0:
+                self.sightings.pop(path, None)
+            elif sighting := self.sightings.get(path):
+                if sighting.look != look:
+                    sighting.look, sighting.due_s = look, clock() + self.settle_s
+            elif WatchedFile.objects.filter(pk=_key(path), **look._asdict()).exists():
+                self._taken[path] = look
+            else:
+                series = (path.parent, self._destination(path).weld or _without_counter(path.stem))
+                self.sightings[path] = Sighting(look, clock(), clock() + self.settle_s, series)
+
+    def _take(self, paths: list[Path], now_s: float) -> None:
+        arrivals: dict[Destination, dict[Path, intake.Arrival]] = defaultdict(dict)
+        for path in paths:
+            try:
+                if arrival := self._store(path):
+                    arrivals[self._destination(path)][path] = arrival
+            except (OSError, intake.Refused) as error:
+                self._complain(path, error)
+                self.sightings[path].due_s = now_s + RETRY_S
+        for destination, group in arrivals.items():
+            self._admit(group, destination)
+
+    def _store(self, path: Path) -> intake.Arrival | None:
+        look = self.sightings[path].look
+        intake.check_room(look.size_bytes, "It")
+        with files.scratch() as copy:
+            if not copy_if_still(path, look, copy):
+                return None
+            return intake.Arrival(
+                files.keep(copy), intake.printable(path.name), self._relative(path)
+            )
+
+    def _admit(self, group: dict[Path, intake.Arrival], destination: Destination) -> None:
+        """The uploads and the note that they were taken share a transaction, against a crash."""
+        with transaction.atomic():
+            new = []
+            for path, arrival in group.items():
+                notes = WatchedFile.objects.filter(pk=_key(path), sha256=arrival.file.pk)
+                if not notes.exists():  # Else only its date has changed.
+                    new.append(arrival)
+                look = self.sightings[path].look
+                WatchedFile(_key(path), look.size_bytes, look.modified_ns, arrival.file.pk).save()
+            receipts = intake.admit(new, user=None, simulated=self.simulated, **vars(destination))
+        for path in group:
+            self._taken[path] = self.sightings.pop(path).look
+            self.problems.pop(path, None)
+        if names := [receipt.upload.name for receipt in receipts if not receipt.duplicate]:
+            self.say(f"{intake.listed(names)} went to {destination}.")
+        for receipt in receipts:
+            if receipt.duplicate:
+                self.say(f"For {destination}: {receipt.notice}")
+
+    def _destination(self, path: Path) -> Destination:
+        """A weld only if every pattern that finds one finds the same."""
+        projects = Project.objects.filter(pk=self.project.pk) if self.project else Project.objects
+        welds = Weld.objects.filter(project__in=projects.all())
+        found, named = set(), set()
+        for pattern in self.patterns:
+            if codes := pattern.codes(self._relative(path)):
+                named.add(codes.get("project"))
+                with suppress(NoSuchWeld):
+                    found.add(find_weld(welds, **codes))
+        if len(found) == 1:
+            weld = found.pop()
+            return Destination(weld.project, weld)
+        for candidates in (projects.filter(code__in=named), projects.all()):
+            if len(first := candidates[:2]) == 1:
+                return Destination(first[0], None)
+        return Destination(None, None)
+
+    def _relative(self, path: Path) -> str:
+        return intake.printable(path.relative_to(self.folder).as_posix())
+
+    def _complain(self, path: Path, error: Exception) -> None:
+        """Each trouble is said once, however long it lasts."""
+        problem = getattr(error, "strerror", None) or str(error)
+        if self.problems.get(path) != problem:
+            self.say(f"Cannot take {intake.printable(str(path))} yet: {problem}")
+        self.problems[path] = problem
+
+
+def _key(path: Path) -> str:
+    return hashlib.sha256(os.fsencode(path)).hexdigest()
+
+
+def _without_counter(stem: str) -> str:
+    return re.sub(r"[_ ][\d_. -]*$", "", stem)
