@@ -66,7 +66,7 @@ class Classes:
         self, sound: NDArray[Any], flawed: NDArray[Any], distance: Distance = "mahalanobis"
     ) -> None:
         frames = [np.array(one, float) for one in (sound, flawed)]
-        _check(*frames, distance)
+        _check(frames[0], frames[1], distance)
         means = [one.mean(axis=0) for one in frames]
         self.difference = means[1] - means[0]
         for one, mean in zip(frames, means, strict=True):

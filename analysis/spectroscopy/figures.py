@@ -12,8 +12,19 @@ from analysis.numerics.plasma.model import PlasmaModel
 from analysis.numerics.plasma.temperature import Thermometer
 from analysis.spectroscopy.ruler import Ruler
 from analysis.spectroscopy.selecting import Stretch
-from inspections.figures import BAD, COLOURS, INK, MUTED, Figure, decimate, figure, numbers
+from inspections.figures import (
+    ATTENTION,
+    BAD,
+    COLOURS,
+    INK,
+    MUTED,
+    Figure,
+    decimate,
+    figure,
+    numbers,
+)
 from inspections.measurements import FloatArray, Stack
+from inspections.models import Indication
 
 MOST_POINTS = 10_000
 CHANGE_RANGE_PERCENT = 60
@@ -49,15 +60,22 @@ def spectrum(
         )
     low, high = wavelength_nm[model.window][[0, -1]].tolist()
     top = float(np.nanmax(measured[(wavelength_nm >= low) & (wavelength_nm <= high)]))
+    room_nm = (high - low) / 150
     labels = [
         {
             "x": float(wavelength_nm[pixel]),
             "y": float(max(measured[pixel], fit.fit[pixel])),
             "text": str(label),
             "textangle": -90,
-            "showarrow": False,
+            # A leader lifts the name clear of any taller neighbour.
+            "ax": 0,
+            "ayref": "y",
+            "ay": float(measured[abs(wavelength_nm - wavelength_nm[pixel]) <= room_nm].max())
+            + 0.02 * top,
+            "arrowhead": 0,
+            "arrowwidth": 0.5,
+            "arrowcolor": MUTED,
             "yanchor": "bottom",
-            "yshift": 2,
             "font": {"size": 10, "color": INK},
         }
         for pixel, label in fit.labels.items()
@@ -69,7 +87,7 @@ def spectrum(
         yaxis={
             "title": {"text": "Counts"},
             "domain": [0.22, 1],
-            "range": [-0.02 * top, 1.36 * top],
+            "range": [-0.02 * top, 1.42 * top],
         },
         yaxis2={"title": {"text": "Residual"}, "domain": [0, 0.17], "nticks": 3},
         annotations=labels,
@@ -125,12 +143,17 @@ def convergence(model: PlasmaModel, fit: FrameFit) -> Figure:
         ],
         height=260,
         xaxis={"title": {"text": "Iteration"}},
-        yaxis={"title": {"text": "Unexplained (%)"}, "type": "log", "dtick": "D2"},
+        yaxis={"title": {"text": "Unexplained (%)"}, "type": "log", "minorloglabels": "complete"},
     )
 
 
 def heat_map(
-    arrays: Mapping[str, Stack], ruler: Ruler, stretches: Iterable[Stretch], *, change: bool
+    arrays: Mapping[str, Stack],
+    ruler: Ruler,
+    stretches: Iterable[Stretch],
+    indications: Iterable[Indication],
+    *,
+    change: bool,
 ) -> Figure:
     """Wavelength by position: the counts, or how each spectrum differs from the usual one."""
     counts = arrays["heat_map"][:].astype(float)
@@ -179,10 +202,23 @@ def heat_map(
     }
     return figure(
         [trace],
-        height=430,
+        height=480,
         xaxis={"title": {"text": ruler.title}},
         yaxis={"title": {"text": "Wavelength (nm)"}},
-        shapes=[_band(ruler, stretch) | {"y0": 1.005, "y1": 1.06} for stretch in stretches],
+        shapes=[_band(ruler, stretch) | {"y0": 1.02, "y1": 1.065} for stretch in stretches]
+        + [
+            {
+                "type": "rect",
+                "yref": "paper",
+                "x0": ruler.place(indication.start),
+                "x1": ruler.place(indication.end),
+                "y0": 1,
+                "y1": 1.015,
+                "line": {"width": 0},
+                "fillcolor": ATTENTION,
+            }
+            for indication in indications
+        ],
     )
 
 

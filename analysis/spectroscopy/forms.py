@@ -24,7 +24,7 @@ LISTED_RECORDINGS = 200
 
 
 def _limited(name: str, label: str, help_text: str = "") -> forms.IntegerField:
-    kind = (
+    kind: Any = (
         forms.IntegerField if isinstance(getattr(PlasmaSettings, name), int) else forms.FloatField
     )
     least, most = LIMITS[name]
@@ -49,6 +49,7 @@ class RecipeForm(forms.Form):
         label="Windows (nm)",
         required=False,
         max_length=1000,
+        widget=forms.Textarea,
         help_text="Such as 340-350, 470-480. Empty is the whole range.",
     )
     species = forms.CharField(
@@ -122,7 +123,8 @@ class RecipeForm(forms.Form):
 class RecordingChoice(forms.ModelChoiceField):
     def label_from_instance(self, obj: Any) -> str:
         simulated = ", simulated" if obj.simulated else ""
-        return f"{obj.weld.specimen} / {obj.weld}: {obj} ({obj.weld.get_status_display().lower()}{simulated})"
+        status = obj.weld.get_status_display().lower()
+        return f"{obj.weld.specimen} / {obj.weld}: {obj} ({status}{simulated})"
 
 
 class PlanForm(forms.Form):

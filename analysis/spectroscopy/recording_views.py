@@ -87,7 +87,7 @@ def mark(request: HttpRequest, pk: int) -> HttpResponse:
     if not form.is_valid():
         return _page(request, recording, form)
     with transaction.atomic():
-        form.mark.created_by = request.user  # type: ignore[assignment]
+        form.mark.created_by = request.user
         form.mark.save()
         audit.record(
             request.user, form.mark, f"Marked {form.mark} in {recording}", weld=recording.weld
@@ -108,11 +108,12 @@ def unmark(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _page(request: HttpRequest, recording: Recording, form: MarkForm | None = None) -> HttpResponse:
     ruler, run, heat_map = Ruler.of(recording), recording.result, None
+    indications = recording.indications.filter(current=True).order_by("start")
     change = request.GET.get("map") == "change"
     if run and run.summary.get("frames", 0) > 1:
         with outcome_of(run) as outcome:
             marked = stretches_of(recording, reviews=False)
-            heat_map = figures.heat_map(outcome.arrays, ruler, marked, change=change)
+            heat_map = figures.heat_map(outcome.arrays, ruler, marked, indications, change=change)
     context = {
         "recording": recording,
         "run": run,
@@ -123,7 +124,7 @@ def _page(request: HttpRequest, recording: Recording, form: MarkForm | None = No
         "marks": [
             (one, ruler.extent(one.start_s, one.end_s)) for one in recording.marked_stretches.all()
         ],
-        "indications": recording.indications.filter(current=True).order_by("start"),
+        "indications": indications,
         "form": form or MarkForm(recording),
         "may": rights(request.user, recording),
     }

@@ -1,7 +1,8 @@
 """Band selection on stored recordings: gathering the examples, and the job that studies them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from functools import partial
 from importlib import metadata
 from itertools import groupby
 from typing import Any, TypedDict, cast
@@ -13,8 +14,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from analysis.jobs import finishing
 from analysis.methods.spectra import corrections_of
 from analysis.numerics.plasma import PlasmaSettings
-from analysis.numerics.plasma.analysis import corrections_for
 from analysis.numerics.plasma.bands import Example, Study, participation, study_bands
+from analysis.numerics.plasma.corrections import corrections_for
 from analysis.numerics.plasma.model import NothingFits, PlasmaModel, build_model
 from analysis.numerics.plasma.survey import survey
 from analysis.numerics.sffs import Distance
@@ -130,7 +131,7 @@ def request_selection(
             raise MeasurementError(f"These recordings have no {word} stretch. Mark at least one.")
     selection = BandSelection.objects.create(
         project=project,
-        created_by=user,
+        created_by_id=user.pk if user else None,
         stretches=stretches,
         count=count,
         distance=distance,
@@ -143,16 +144,13 @@ def request_selection(
 
 def select(selection: BandSelection, progress: Progress) -> None:
     stretches: list[Stretch] = selection.stretches
-    examples, shown = [], None
+    examples: list[Example] = []
+    shown = None
     for pk, own in groupby(stretches, lambda stretch: stretch["recording"]):
         recording = Recording.objects.get(pk=pk)
-        progress(0.7 * len(examples) / len(stretches), f"Reading {recording}")
+        done = 0.7 * len(examples) / len(stretches)
         with measurement_of(recording) as spectra:
-            model = _whole_range_model(
-                recording,
-                spectra,
-                lambda *_: progress(0.7 * len(examples) / len(stretches), "Reading the frames"),
-            )
+            model = _whole_range_model(recording, spectra, partial(progress, done))
             most = MAX_VALUES // (len(stretches) * spectra.wavelength_nm.size)
             for stretch in own:
                 rows = _rows(spectra, stretch["start_s"], stretch["end_s"], most)
@@ -169,13 +167,17 @@ def select(selection: BandSelection, progress: Progress) -> None:
         selection.save()
 
 
-def _whole_range_model(recording: Recording, spectra: Spectra, progress: Progress) -> PlasmaModel:
+def _whole_range_model(
+    recording: Recording, spectra: Spectra, report: Callable[[str], None]
+) -> PlasmaModel:
     """Calibrate afresh, since the recording's own run may have seen only a recipe's windows."""
-    overview = survey(spectra.counts, spectra.saturation_counts, progress)
+    overview = survey(
+        spectra.counts, spectra.saturation_counts, lambda *_: report(f"Reading {recording}")
+    )
     with corrections_of(recording) as (dark, response):
         corrections = corrections_for(spectra, dark, response)
     try:
-        return build_model(spectra.wavelength_nm, overview, PlasmaSettings(), **corrections)
+        return build_model(spectra.wavelength_nm, overview, PlasmaSettings(), *corrections)
     except NothingFits as reason:
         raise MeasurementError(f"Leave out {recording}: {reason}.") from reason
 

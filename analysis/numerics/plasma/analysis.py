@@ -5,18 +5,20 @@ from typing import Any
 import numpy as np
 
 from analysis.numerics.plasma import indications
+from analysis.numerics.plasma.corrections import corrections_for, describe_pixels, same_pixels
 from analysis.numerics.plasma.levels import stretches
-from analysis.numerics.plasma.model import NothingFits, PlasmaModel, build_model
+from analysis.numerics.plasma.model import NothingFits, build_model
+from analysis.numerics.plasma.notes import method_notes
 from analysis.numerics.plasma.profiles import Profiler, Profiles
-from analysis.numerics.plasma.settings import PlasmaSettings, format_windows
-from analysis.numerics.plasma.survey import BLOCK_VALUES, Survey, survey
+from analysis.numerics.plasma.settings import PlasmaSettings
+from analysis.numerics.plasma.survey import Survey, blocks_of, survey
 from inspections.measurements import FloatArray, MeasurementError, Spectra
 from inspections.outcomes import Detection, Gap, Outcome, Pass, Progress, Series, no_progress
 
 DEFAULTS = PlasmaSettings()
 NEW_ARC_S = 2.0  # An arc that is out for longer was stopped; for less, it faltered.
-MAX_ARCS = 500
-HEAT_MAP_COLUMNS = 700
+MAX_ARCS = 2_000
+HEAT_MAP_COLUMNS = 420
 
 
 def analyse_spectra(
@@ -39,12 +41,12 @@ def analyse_spectra(
     progress(0.2, "Finding species, shift and line width")
     corrections = corrections_for(spectra, dark, response)
     try:
-        profiler = Profiler(build_model(spectra.wavelength_nm, overview, settings, **corrections))
+        profiler = Profiler(build_model(spectra.wavelength_nm, overview, settings, *corrections))
         profiles = _profile(spectra, profiler, _part(progress, 0.3, 0.9))
-    except NothingFits as reason:
-        return _nothing_fits(spectra, overview, f"Nothing fits: {reason}.")
+    except NothingFits as error:
+        return _nothing_fits(spectra, overview, f"Nothing fits: {error}.")
     model, time_s = profiler.model, spectra.time_s
-    notes = _notes(profiler, profiles)
+    notes = method_notes(profiler, profiles)
 
     progress(0.9, "Looking for disturbances")
     sound = None
@@ -52,8 +54,8 @@ def analyse_spectra(
         try:
             sound = _reference_arc(reference, spectra, settings, response)
             notes.append("Levels and flicker were also compared with the reference weld.")
-        except NothingFits as reason:
-            notes.append(f"The reference weld could not be compared: {reason}.")
+        except NothingFits as error:
+            notes.append(f"The reference weld could not be compared: {error}.")
     passes, series, detections, gaps, judged = [], [], [], [], False
     for index, frames in enumerate(_arcs(time_s, profiles)):
         times, own = time_s[frames], profiles[frames]
@@ -115,54 +117,14 @@ def _part(progress: Progress, start: float, end: float) -> Progress:
     return lambda share, step: progress(start + share * (end - start), step)
 
 
-def corrections_for(
-    spectra: Spectra, dark: Spectra | None, response: Spectra | None
-) -> dict[str, Any]:
-    corrections = {}
-    if dark is not None:
-        same = dark.wavelength_nm.shape == spectra.wavelength_nm.shape
-        if not same or abs(dark.wavelength_nm - spectra.wavelength_nm).max() > 0.5:
-            raise MeasurementError(
-                f"The dark spectrum has {_pixels(dark)}, but the recording has {_pixels(spectra)}. "
-                "Take the dark spectrum with the same spectrometer."
-            )
-        corrections["dark"] = _mean_frame(dark)
-    if response is not None:
-        curve = np.interp(
-            spectra.wavelength_nm, response.wavelength_nm, _mean_frame(response), 0, 0
-        )
-        if (curve > 0).mean() < 0.1:
-            raise MeasurementError(
-                f"The response has {_pixels(response)}, and is not above zero where the recording "
-                f"has its {_pixels(spectra)}. Attach this spectrometer's response."
-            )
-        corrections["response"] = curve
-    return corrections
-
-
-def _pixels(spectra: Spectra) -> str:
-    wavelength_nm = spectra.wavelength_nm
-    return f"{wavelength_nm.size} pixels from {wavelength_nm[0]:.1f} to {wavelength_nm[-1]:.1f} nm"
-
-
-def _blocks(spectra: Spectra, values: int = BLOCK_VALUES) -> list[slice]:
-    step = max(1, values // spectra.wavelength_nm.size)
-    return [slice(first, first + step) for first in range(0, spectra.time_s.size, step)]
-
-
-def _mean_frame(spectra: Spectra) -> FloatArray:
-    sums = [spectra.counts[rows].sum(axis=0, dtype=float) for rows in _blocks(spectra)]
-    return np.sum(sums, axis=0) / spectra.time_s.size
-
-
 def _profile(spectra: Spectra, profiler: Profiler, progress: Progress = no_progress) -> Profiles:
     blocks = []
-    for rows in _blocks(spectra, 2 * BLOCK_VALUES):
+    for rows in blocks_of(spectra):
         progress(rows.start / spectra.time_s.size, "Fitting the frames")
         blocks.append(profiler.profile(spectra.counts[rows]))
     profiles = Profiles.join(blocks)
-    if not profiles.lit.any():
-        raise NothingFits("no frame shows the lines sought")
+    if (profiles.emission.sum(axis=1) > 0).sum() <= 0.8 * profiles.lit.sum():
+        raise NothingFits("the lines sought are lost in the noise")
     return profiles
 
 
@@ -221,16 +183,11 @@ def _reference_arc(
     response: Spectra | None,
 ) -> indications.Watch:
     """Analyse the reference weld under the same settings, and give its longest arc."""
-    ends = [0, -1]
-    same_size = reference.wavelength_nm.size == spectra.wavelength_nm.size
-    if (
-        not same_size
-        or abs(reference.wavelength_nm[ends] - spectra.wavelength_nm[ends]).max() > 0.5
-    ):
-        raise NothingFits(f"it is from another spectrometer, with {_pixels(reference)}")
+    if not same_pixels(reference.wavelength_nm, spectra.wavelength_nm):
+        raise NothingFits(f"it is from another spectrometer, with {describe_pixels(reference)}")
     overview = survey(reference.counts, reference.saturation_counts)
     corrections = corrections_for(reference, None, response)
-    profiler = Profiler(build_model(reference.wavelength_nm, overview, settings, **corrections))
+    profiler = Profiler(build_model(reference.wavelength_nm, overview, settings, *corrections))
     profiles = _profile(reference, profiler)
     frames = max(_arcs(reference.time_s, profiles), key=lambda arc: arc.stop - arc.start)
     arc = indications.watch(
@@ -289,53 +246,3 @@ def _heat_map(spectra: Spectra, overview: Survey) -> dict[str, Any]:
         / np.diff(columns, append=n_pixels),
         "heat_map_s": np.add.reduceat(spectra.time_s, rows) / np.diff(rows, append=n_frames),
     }
-
-
-def _notes(profiler: Profiler, profiles: Profiles) -> list[str]:
-    model, settings = profiler.model, profiler.model.settings
-    strengths = (
-        "NIST's relative intensities" if settings.lines == "nist" else "the fitted temperature"
-    )
-    where = (
-        f"in {format_windows(settings.windows)} nm" if settings.windows else "over the whole range"
-    )
-    notes = [
-        f"Shares were fitted {where} by particle swarms, with line strengths from {strengths}. "
-        f"Lines are {model.conditions.fwhm_nm:.2f} nm wide and shifted by "
-        f"{model.conditions.shift_nm[0]:+.2f} nm.",
-        _temperature_note(model),
-        f"The first and last {settings.settle_s:g} s of an arc are not judged.",
-    ]
-    if profiler.saha:
-        notes.append(
-            f"Electron density is a Saha estimate from {profiler.saha.atom.name} and "
-            f"{profiler.saha.ion.name}. It assumes one uniform, optically thin plasma in local "
-            "thermodynamic equilibrium, and is an order of magnitude at best."
-        )
-    if missing := [name for name in settings.species if name not in model.fitted]:
-        notes.append(f"Left out for want of lines in the range fitted: {', '.join(missing)}.")
-    for count, what in (
-        (model.clipped.sum(), "Pixels masked as saturated"),
-        (profiles.broken.sum(), "Frames left out as broken or overexposed"),
-        ((~profiles.converged).sum(), "Frames whose swarm needed more iterations than allowed"),
-    ):
-        if count:
-            notes.append(f"{what}: {count}.")
-    return notes
-
-
-def _temperature_note(model: PlasmaModel) -> str:
-    if not (thermometer := model.thermometer):
-        if model.settings.temperature == "boltzmann":
-            return "There is no temperature: no species has clean lines that fit a Boltzmann plot."
-        return "There is no temperature: Ar II 460.96 or 487.99 nm is absent, faint or saturated."
-    lines = thermometer.lines
-    if thermometer.method != "boltzmann":
-        variant = ", by the variant for arcs" if thermometer.method == "two_line_arc" else ""
-        return f"Temperature is from the ratio of Ar II 460.96 and 487.99 nm{variant}."
-    return (
-        f"Temperature is from a Boltzmann plot of {lines.wavelength_nm.size} {lines.name} lines "
-        f"(standard error {thermometer.uncertainty_k:.0f} K), with the instrument's response "
-        f"{'as attached' if model.response_known else 'fitted as a smooth curve'}. "
-        "It assumes local thermodynamic equilibrium."
-    )

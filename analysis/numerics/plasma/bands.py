@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.numerics.plasma.corrections import same_pixels
 from analysis.numerics.plasma.frame import line_at
 from analysis.numerics.plasma.model import NothingFits, PlasmaModel, focus
 from analysis.numerics.plasma.profiles import Profiler
@@ -131,9 +132,8 @@ def _with_arc(example: Example) -> Example:
 
 
 def _common_pixels(models: list[PlasmaModel]) -> NDArray[np.intp]:
-    first = models[0].wavelength_nm
     for model in models:
-        if model.wavelength_nm.size != first.size or abs(model.wavelength_nm - first).max() > 0.5:
+        if not same_pixels(model.wavelength_nm, models[0].wavelength_nm):
             raise MeasurementError(
                 "The recordings are from different spectrometers, so their pixels are not the same "
                 "bands. Choose recordings from one."

@@ -15,9 +15,9 @@ from analysis.numerics.plasma.lines import Species, line_table
 from analysis.numerics.plasma.synthetic import Conditions, templates
 from inspections.measurements import FloatArray
 
-MAX_SHIFT_NM = 2.0
+MAX_SHIFT_NM = 3.0
 MAX_WARP_NM = 0.8  # How far the shift at either end of the range may differ from the mean.
-MAX_FWHM_NM = 6.0  # Anything broader is a band, or too blurred to tell one species from another.
+MAX_FWHM_NM = 10.0  # Anything broader is a band, or too blurred to tell one species from another.
 TEMPERATURE_RANGE_K = (3_000.0, 30_000.0)
 MIN_EXPLAINED = 0.2
 # In powers of ten over chance. The search itself can buy several, so the bar is high, and less
@@ -54,23 +54,39 @@ def calibrate(
     fwhm_nm = _peak_width_nm(wavelength_nm, spectrum)
     if not species or not 0 < fwhm_nm < MAX_FWHM_NM:
         return None
-    conditions = Conditions(range_nm=(wavelength_nm[0], wavelength_nm[-1]), fwhm_nm=fwhm_nm)
     target = _Target(wavelength_nm, spectrum, fwhm_nm)
-    thick = replace(conditions, metal_k=12_000, growth=0.6, unrated=0.5)
-    scans = (_scan_shifts(target, species, start) for start in (conditions, thick))
-    _, conditions, present = max(scans, key=lambda scan: scan[0])
-    if not present:
-        return None
+    thin = Conditions(range_nm=(wavelength_nm[0], wavelength_nm[-1]), fwhm_nm=fwhm_nm)
+    thick = replace(thin, metal_k=12_000, growth=0.5, unrated=0.5)
+    scans = [scan for start in (thin, thick) if (scan := _scan_shifts(target, species, start))[2]]
+    scans.sort(key=lambda scan: (scan[2][0].name in expected, scan[0]), reverse=True)
+    for _, conditions, present in scans:
+        if calibration := _fit(target, species, present, conditions, expected, rng):
+            return calibration
+    return None
+
+
+def _fit(
+    target: "_Target",
+    species: list[Species],
+    present: list[Species],
+    conditions: Conditions,
+    expected: Collection[str],
+    rng: np.random.Generator,
+) -> Calibration | None:
+    """Fit the conditions and the species by turns, and keep the result if it is beyond chance."""
     conditions, history = _search(target, present, conditions, rng)
     if history[-1] > 1 - MIN_EXPLAINED / 2:
         return None
 
-    target = _Target(wavelength_nm, spectrum, conditions.fwhm_nm)
+    target = _Target(target.wavelength_nm, target.spectrum, conditions.fwhm_nm)
     for _ in range(3):
         conditions = _refine(target, present, conditions)
         width_px = conditions.fwhm_nm / target.pixel_nm
         found = identify(target.rows(species, conditions), target.lines, width_px=width_px)
         before, present = present, [species[row] for row in found]
+        # No arc ionises helium without lighting up its atoms, and He II has few lines to prove it.
+        if not any(one.name == "He I" for one in present):
+            present = [one for one in present if one.name != "He II"]
         if not present or set(before) == set(present):
             break
     # No arc is led by hydrogen. A deuterium lamp is.
@@ -94,7 +110,7 @@ class _Target:
     """The spectrum to be matched, without its continuum and at unit length."""
 
     def __init__(self, wavelength_nm: FloatArray, spectrum: FloatArray, fwhm_nm: float) -> None:
-        self.wavelength_nm = wavelength_nm
+        self.wavelength_nm, self.spectrum = wavelength_nm, spectrum
         self.pixel_nm = float(np.median(np.diff(wavelength_nm)))
         self.continuum = Continuum(wavelength_nm, fwhm_nm)
         self.lines = unit_rows(self.continuum.remove(spectrum))

@@ -13,6 +13,7 @@ ELEMENT_NAMES = {
     "Nb": "niobium", "Ti": "titanium", "Al": "aluminium", "V": "vanadium", "Cu": "copper",
     "Mg": "magnesium", "Zn": "zinc", "Si": "silicon", "Co": "cobalt", "W": "tungsten",
 }  # fmt: skip
+INTRUDERS = {"hydrogen", "carbon", "nitrogen", "oxygen", "tungsten"}
 METALS = {name for symbol, name in ELEMENT_NAMES.items() if symbol not in NON_METALS}
 
 

@@ -91,6 +91,9 @@ def passing(
     for row in np.argsort(-amounts.max(axis=0))[:MAX_PASSING]:
         if (peak := scores[:, row].max()) > MIN_RISE:
             during = news[scores[:, row] > peak / 2].mean(axis=0)
+            # A cosmic ray strikes a single pixel. A line is still there without its highest one.
+            top = int(np.clip(during.argmax(), 1, during.size - 2))
+            during[top] = max(during[top - 1], during[top + 1])
             if identify(rows, during, width_px=width_px).get(row, 0) > 1.4 * MIN_SIGNIFICANCE:
                 found.append(int(row))
     return found

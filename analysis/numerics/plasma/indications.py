@@ -9,6 +9,7 @@ from scipy.ndimage import median_filter, uniform_filter1d
 from analysis.numerics.plasma.evidence import (
     ELEMENT_NAMES,
     EXPLAINED,
+    INTRUDERS,
     LIGHT,
     TEMPERATURE,
     VAPOUR,
@@ -21,7 +22,7 @@ from analysis.numerics.plasma.levels import core, level, pulse_frames, stretches
 from analysis.numerics.plasma.lines import NON_METALS, SHIELDING_GASES, element_of
 from analysis.numerics.plasma.profiles import Profiles
 from analysis.numerics.plasma.settings import PlasmaSettings
-from inspections.measurements import FloatArray
+from inspections.measurements import BoolArray, FloatArray
 from inspections.outcomes import Detection
 
 # However quiet a profile is, a smaller change than this (in its logarithm) means nothing.
@@ -29,6 +30,7 @@ LEAST_CHANGE = {TEMPERATURE: 0.03, LIGHT: 0.35, EXPLAINED: 0.1}
 LEAST_SHARE_CHANGE = 0.15
 SHARE_FLOOR = 0.01  # Added before the logarithm, so that a trace cannot swing without bound.
 JOIN_S = 0.5
+LONG_SHARE = 0.12  # Of an arc.
 MIN_FRAMES, MIN_SPANS = 12, 5
 # Two sound welds differ more than one does along its length.
 REFERENCE_LEAST_CHANGE = {TEMPERATURE: 0.08, EXPLAINED: 0.2}
@@ -87,7 +89,6 @@ def watch(
 def disturbances(arc: Watch, settings: PlasmaSettings, pass_index: int) -> list[Detection]:
     """Compare each profile with its own level. Stretches that overlap are one indication."""
     departures, limits = {}, {}
-    disturbed = np.zeros(arc.time_s.size, bool)
     for name, channel in arc.channels.items():
         # A running median keeps the edges of a disturbance, and drops any that is too short.
         smooth = median_filter(channel.logs, arc.span, mode="mirror")
@@ -97,14 +98,13 @@ def disturbances(arc: Watch, settings: PlasmaSettings, pass_index: int) -> list[
         scatter *= 1 + 3 * arc.span / smooth.size
         departures[name] = smooth - usual
         limits[name] = max(settings.threshold * scatter, LEAST_CHANGE.get(name, LEAST_SHARE_CHANGE))
-        for excess in (departures[name] / limits[name], -departures[name] / limits[name]):
-            for start, stop in stretches(excess > 0.55):
-                long_enough = (stop - start + 0.5) * arc.step_s >= settings.min_duration_s
-                if long_enough and excess[start:stop].max() > 1:
-                    disturbed[start:stop] = True
-    for start, stop in stretches(~disturbed):
-        if start > 0 and stop < disturbed.size and (stop - start) * arc.step_s < JOIN_S:
-            disturbed[start:stop] = True
+    disturbed = _disturbed(departures, limits, arc.step_s, settings)
+    if disturbed.mean() > LONG_SHARE and any(
+        np.median(departures[name][disturbed]) < -limits[name] for name in INTRUDERS & limits.keys()
+    ):
+        # No fault makes air or dirt vanish: what stands out is the sound part of a bad seam.
+        departures = {name: one - np.median(one[disturbed]) for name, one in departures.items()}
+        disturbed = _disturbed(departures, limits, arc.step_s, settings)
 
     calm = disturbed if disturbed.all() else ~disturbed
     usual_values = {name: float(np.median(one.values[calm])) for name, one in arc.channels.items()}
@@ -120,17 +120,40 @@ def disturbances(arc: Watch, settings: PlasmaSettings, pass_index: int) -> list[
             changes.append(Change(name, usual_values[name], during, log_ratio, strength))
             peak = max(peak, abs(departure).max() / limits[name])
         changes = clearest(changes)
+        evidence = describe(changes, against="the rest of the seam")
+        if stop - start > 2 * LONG_SHARE * disturbed.size:
+            evidence += " It is so long that the fault could also be in the rest."
         detections.append(
             Detection(
                 start=float(arc.time_s[start] - arc.step_s / 2),
                 end=float(arc.time_s[stop - 1] + arc.step_s / 2),
                 pass_index=pass_index,
                 score=_score(peak),
-                evidence=describe(changes, against="the rest of the seam"),
+                evidence=evidence,
                 cause=likely_cause(changes),
             )
         )
     return detections
+
+
+def _disturbed(
+    departures: dict[str, FloatArray],
+    limits: dict[str, float],
+    step_s: float,
+    settings: PlasmaSettings,
+) -> BoolArray:
+    """Mark where any profile passes its limit, out to where it falls back to about half of it."""
+    disturbed = np.zeros_like(departures[LIGHT], bool)
+    for name, departure in departures.items():
+        for excess in (departure / limits[name], -departure / limits[name]):
+            for start, stop in stretches(excess > 0.55):
+                long_enough = (stop - start + 0.5) * step_s >= settings.min_duration_s
+                if long_enough and excess[start:stop].max() > 1:
+                    disturbed[start:stop] = True
+    for start, stop in stretches(~disturbed):
+        if start > 0 and stop < disturbed.size and (stop - start) * step_s < JOIN_S:
+            disturbed[start:stop] = True
+    return disturbed
 
 
 def against_reference(arc: Watch, reference: Watch, pass_index: int) -> list[Detection]:
@@ -178,6 +201,7 @@ def against_reference(arc: Watch, reference: Watch, pass_index: int) -> list[Det
 def _channels(profiles: Profiles, species: tuple[str, ...]) -> dict[str, Channel]:
     """Pool the stages of each element, which trade places with every flicker of temperature."""
     light = profiles.emission.sum(axis=1)
+    light = np.maximum(light, 0.01 * light.mean())
 
     def share(elements: list[str]) -> Channel:
         own = [element_of(name) in elements for name in species]
@@ -198,7 +222,8 @@ def _channels(profiles: Profiles, species: tuple[str, ...]) -> dict[str, Channel
     if measured.size > 0.8 * light.size:
         kelvin = np.interp(np.arange(light.size), measured, profiles.temperature_k[measured])
         channels[TEMPERATURE] = Channel(kelvin, np.log(kelvin))
-    channels[LIGHT] = Channel(light, np.log(light))
+    jitter = np.median(abs(np.diff(profiles.unbounded.sum(axis=1))))
+    channels[LIGHT] = Channel(light, np.log(light), float(jitter / np.median(light)))
     channels[EXPLAINED] = Channel(profiles.explained, np.log(profiles.explained + SHARE_FLOOR))
     return channels
 

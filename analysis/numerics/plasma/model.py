@@ -14,7 +14,7 @@ from analysis.numerics.plasma.continuum import Continuum
 from analysis.numerics.plasma.identification import passing, unique_variance, unit_rows
 from analysis.numerics.plasma.lines import Species
 from analysis.numerics.plasma.settings import PlasmaSettings, Window, format_windows
-from analysis.numerics.plasma.survey import Survey
+from analysis.numerics.plasma.survey import Survey, hot_pixels
 from analysis.numerics.plasma.synthetic import Conditions, templates
 from analysis.numerics.plasma.temperature import Thermometer, choose_thermometer
 from inspections.measurements import BoolArray, FloatArray, MeasurementError, Stack
@@ -111,9 +111,8 @@ class PlasmaModel:
         plain["settings"] = PlasmaSettings(**plain["settings"])
         plain["conditions"] = Conditions(**plain["conditions"])
         plain["found"], plain["fitted"] = tuple(plain["found"]), tuple(plain["fitted"])
-        return cls(
-            **plain, **{key: arrays[key][:] for key in cls.__annotations__ if key not in plain}
-        )
+        plain |= {key: arrays[key][:] for key in cls.__annotations__ if key not in plain}
+        return cls(**plain)
 
 
 def within(wavelength_nm: FloatArray, windows: tuple[Window, ...]) -> BoolArray:
@@ -127,9 +126,9 @@ def build_model(
     wavelength_nm: FloatArray,
     survey: Survey,
     settings: PlasmaSettings,
-    *,
     dark: FloatArray | None = None,
     response: FloatArray | None = None,
+    *,
     watch: tuple[str, ...] = (),
 ) -> PlasmaModel:
     """Calibrate on a survey. `dark` and `response` are (n_pixels,); `watch` names species that
@@ -148,6 +147,8 @@ def build_model(
         offset = np.full(wavelength_nm.size, np.quantile(survey.typical, 0.02))
         dark = offset if survey.dark is None else survey.dark
     typical = (survey.typical - dark) * gain
+
+    usable &= ~hot_pixels(typical)
 
     rng = np.random.default_rng(settings.seed)
     calibration = calibrate(

@@ -19,11 +19,6 @@ class Mixture:
     converged: BoolArray  # (n_frames,)
     history: FloatArray  # The first frame's unexplained sum of squares, less yᵀy, by iteration.
 
-    @property
-    def shares(self) -> FloatArray:
-        total = self.emission.sum(axis=1, keepdims=True)
-        return self.emission / np.where(total > 0, total, np.nan)
-
 
 def fit_mixture(
     gram: FloatArray, products: FloatArray, areas: FloatArray, settings: PlasmaSettings

@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.numerics.plasma.continuum import Continuum
+from analysis.numerics.plasma.identification import unit_rows
 from analysis.numerics.plasma.lines import Species
 from analysis.numerics.plasma.model import PlasmaModel
 from analysis.numerics.plasma.participation import fit_mixture
 from analysis.numerics.plasma.survey import is_broken
+from analysis.numerics.plasma.synthetic import templates
 from analysis.numerics.plasma.temperature import SahaGauge
 from inspections.measurements import BoolArray, FloatArray
 from inspections.outcomes import Series, Track
@@ -45,7 +48,7 @@ class Profiles:
 
     @property
     def shares(self) -> FloatArray:
-        return self.emission / self.emission.sum(axis=1, keepdims=True)
+        return self.emission / self.emission.sum(axis=1, keepdims=True).clip(1e-300)
 
 
 class Profiler:
@@ -58,13 +61,21 @@ class Profiler:
         self._unmix = np.linalg.pinv(self.gram, hermitian=True) * self.areas
         self._knots_under_lines = model.continuum.heights(model.shapes) / self.areas[:, np.newaxis]
         self._knot_widths_nm = model.continuum.basis @ model.pixel_nm
-        self._arc_level = MIN_ARC_LEVEL * np.linalg.norm(model.rows @ model.typical[model.window])
+        # Whether the arc burns is judged on all its lines, however narrow the windows are.
+        calibrated_nm = model.wavelength_nm[model.calibrated]
+        found = templates(model.species(model.found), calibrated_nm, model.conditions)
+        found = unit_rows(Continuum(calibrated_nm, model.conditions.fwhm_nm).remove(found))
+        self._arc_level = MIN_ARC_LEVEL * np.linalg.norm(found @ model.typical[model.calibrated])
 
-        # One matrix takes a frame to its products with templates, knots and thermometer lines.
-        parts = [(model.rows, model.window), (model.continuum.basis.toarray(), model.window)]
+        # One matrix takes a frame to all the products that are needed.
+        parts = [
+            (found, model.calibrated),
+            (model.rows, model.window),
+            (model.continuum.basis.toarray(), model.window),
+        ]
         if model.thermometer:
             parts.append((model.thermometer.gauges, model.calibrated))
-        self._splits = np.cumsum([len(rows) for rows, _ in parts[:2]])
+        self._splits = np.cumsum([len(rows) for rows, _ in parts[:3]])
         self._projection = np.zeros((sum(len(rows) for rows, _ in parts), model.window.size))
         for target, (rows, pixels) in zip(
             np.split(self._projection, self._splits), parts, strict=False
@@ -86,12 +97,13 @@ class Profiler:
         frames -= model.dark
         frames *= model.gain
         rms = np.sqrt(np.einsum("fp,fp->f", frames, frames) / frames.shape[1])
-        products, knot_products, line_areas = np.split(frames @ self._projection.T, self._splits, 1)
+        projected = frames @ self._projection.T
+        arc_lines, products, knot_products, line_areas = np.split(projected, self._splits, axis=1)
         frames *= model.window
         knots = knot_products @ model.continuum.inverse
         line_power = np.einsum("fp,fp->f", frames, frames) - (knots * knot_products).sum(axis=1)
 
-        lit = ~broken & (np.linalg.norm(products.clip(0), axis=1) > self._arc_level)
+        lit = ~broken & (np.linalg.norm(arc_lines.clip(0), axis=1) > self._arc_level)
         mixture = fit_mixture(self.gram, products[lit], self.areas, model.settings)
         emission = np.full(products.shape, np.nan)
         explained, converged = np.full(lit.size, np.nan), np.ones(lit.size, bool)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import binary_dilation
+from scipy.ndimage import binary_dilation, median_filter
 
-from inspections.measurements import BoolArray, FloatArray, Stack
+from inspections.measurements import BoolArray, FloatArray, Spectra, Stack
 from inspections.outcomes import Progress, no_progress
 
 MAX_GROUPS = 400
@@ -32,11 +32,25 @@ class Survey:
         return ordered[quarter : len(ordered) - quarter].mean(axis=0)
 
 
+def blocks_of(spectra: Spectra) -> list[slice]:
+    step = max(1, BLOCK_VALUES // spectra.wavelength_nm.size)
+    return [slice(first, first + step) for first in range(0, spectra.time_s.size, step)]
+
+
 def is_broken(frames: NDArray[np.floating]) -> BoolArray:
     """Find frames with most pixels near their top. Light makes peaks; a failed read-out or a
     flooded detector makes a plateau."""
     low, high = frames.min(axis=1), frames.max(axis=1)
     return frames.mean(axis=1) - low >= 0.8 * (high - low)
+
+
+def hot_pixels(spectrum: FloatArray) -> BoolArray:
+    """Find pixels that stand high and alone, as no line does unless all lines are that narrow."""
+    excess = spectrum - median_filter(spectrum, 9)
+    beside = np.maximum(np.roll(excess, 1), np.roll(excess, -1))
+    tall = (excess > beside) & (excess > 0.05 * excess.max())
+    alone = tall & (beside < 0.08 * excess)
+    return alone & (alone.sum() < 0.25 * tall.sum())
 
 
 def survey(

@@ -44,7 +44,7 @@ class Conditions:
         if listed := species.intensity @ (strength > 0):
             scale = self.unrated * (strength @ (species.intensity > 0)) / listed
             strength = np.where(strength > 0, strength, scale * species.intensity)
-        return strength**self.growth
+        return np.power(strength, self.growth)
 
     def shift_at(self, wavelength_nm: FloatArray) -> FloatArray:
         return legval(self.across(wavelength_nm), self.shift_nm)
@@ -89,7 +89,7 @@ def templates(
         row += np.bincount(left, strength[inside] - right_part, n_steps)
         row += np.bincount(left + 1, right_part, n_steps)
 
-    frequency = np.fft.rfftfreq(n_steps, step_nm)
+    frequency = np.arange(n_steps // 2 + 1.0) / span_nm
     spectrum = np.fft.rfft(sticks)
     # Binning and reading back each blur by a triangle one step wide, which the sinc undoes.
     spectrum *= _line_shape(frequency, conditions) / np.sinc(frequency * step_nm) ** 4

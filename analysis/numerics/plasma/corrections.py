@@ -1,0 +1,42 @@
+"""A dark spectrum and an instrument's response, brought on to a recording's pixels."""
+
+import numpy as np
+
+from analysis.numerics.plasma.survey import blocks_of
+from inspections.measurements import FloatArray, MeasurementError, Spectra
+
+RECALIBRATION_NM = 0.5  # A spectrometer's wavelengths may be adjusted this much, and no more.
+
+
+def corrections_for(
+    spectra: Spectra, dark: Spectra | None, response: Spectra | None
+) -> tuple[FloatArray | None, FloatArray | None]:
+    """Give both as (n_pixels,). Where either has several frames, their mean counts."""
+    if dark is not None and not same_pixels(dark.wavelength_nm, spectra.wavelength_nm):
+        raise MeasurementError(
+            f"The dark spectrum has {describe_pixels(dark)}, but the recording has "
+            f"{describe_pixels(spectra)}. Take the dark spectrum with the same spectrometer."
+        )
+    curve = None
+    if response is not None:
+        curve = np.interp(spectra.wavelength_nm, response.wavelength_nm, _mean(response), 0, 0)
+        if (curve > 0).mean() < 0.1:
+            raise MeasurementError(
+                f"The response has {describe_pixels(response)}, and is not above zero where the "
+                f"recording has its {describe_pixels(spectra)}. Attach this spectrometer's own."
+            )
+    return None if dark is None else _mean(dark), curve
+
+
+def same_pixels(first_nm: FloatArray, second_nm: FloatArray) -> bool:
+    return first_nm.size == second_nm.size and abs(first_nm - second_nm).max() <= RECALIBRATION_NM
+
+
+def describe_pixels(spectra: Spectra) -> str:
+    wavelength_nm = spectra.wavelength_nm
+    return f"{wavelength_nm.size} pixels from {wavelength_nm[0]:.1f} to {wavelength_nm[-1]:.1f} nm"
+
+
+def _mean(spectra: Spectra) -> FloatArray:
+    sums = [spectra.counts[rows].sum(axis=0, dtype=float) for rows in blocks_of(spectra)]
+    return np.sum(sums, axis=0) / spectra.time_s.size

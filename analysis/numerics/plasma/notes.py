@@ -1,0 +1,55 @@
+"""An analysis's method and assumptions, in sentences for the page and the report."""
+
+from analysis.numerics.plasma.model import PlasmaModel
+from analysis.numerics.plasma.profiles import Profiler, Profiles
+from analysis.numerics.plasma.settings import format_windows
+
+
+def method_notes(profiler: Profiler, profiles: Profiles) -> list[str]:
+    model, settings = profiler.model, profiler.model.settings
+    strengths = (
+        "NIST's relative intensities" if settings.lines == "nist" else "the fitted temperature"
+    )
+    where = (
+        f"in {format_windows(settings.windows)} nm" if settings.windows else "over the whole range"
+    )
+    notes = [
+        f"Shares were fitted {where} by particle swarms, with line strengths from {strengths}. "
+        f"Lines are {model.conditions.fwhm_nm:.2f} nm wide and shifted by "
+        f"{model.conditions.shift_nm[0]:+.2f} nm.",
+        _temperature_note(model),
+        f"The first and last {settings.settle_s:g} s of an arc are not judged.",
+    ]
+    if profiler.saha:
+        notes.append(
+            f"Electron density is a Saha estimate from {profiler.saha.atom.name} and "
+            f"{profiler.saha.ion.name}. It assumes one uniform, optically thin plasma in local "
+            "thermodynamic equilibrium, and is an order of magnitude at best."
+        )
+    if missing := [name for name in settings.species if name not in model.fitted]:
+        notes.append(f"Left out for want of lines in the range fitted: {', '.join(missing)}.")
+    for count, what in (
+        (model.clipped.sum(), "Pixels masked as saturated"),
+        (profiles.broken.sum(), "Frames left out as broken or overexposed"),
+        ((~profiles.converged).sum(), "Frames whose swarm needed more iterations than allowed"),
+    ):
+        if count:
+            notes.append(f"{what}: {count}.")
+    return notes
+
+
+def _temperature_note(model: PlasmaModel) -> str:
+    if not (thermometer := model.thermometer):
+        if model.settings.temperature == "boltzmann":
+            return "There is no temperature: no species has clean lines that fit a Boltzmann plot."
+        return "There is no temperature: Ar II 460.96 or 487.99 nm is absent, faint or saturated."
+    lines = thermometer.lines
+    if thermometer.method != "boltzmann":
+        variant = ", by the variant for arcs" if thermometer.method == "two_line_arc" else ""
+        return f"Temperature is from the ratio of Ar II 460.96 and 487.99 nm{variant}."
+    return (
+        f"Temperature is from a Boltzmann plot of {lines.wavelength_nm.size} {lines.name} lines "
+        f"(standard error {thermometer.uncertainty_k:.0f} K), with the instrument's response "
+        f"{'as attached' if model.response_known else 'fitted as a smooth curve'}. "
+        "It assumes local thermodynamic equilibrium."
+    )
