@@ -65,7 +65,7 @@ def simulate_radiograph(
         height_mm, half_width_mm, course = {
             "crack": (1.7, 0.09, 0.6 * wander(1.5) + 0.2 * wander(0.25)),
             "lack_of_fusion": (1.3, 0.14, 0.08 * wander(3)),
-            "lack_of_penetration": (1.6, 0.35, 0.0),
+            "lack_of_penetration": (1.6, 0.35, 0.03 * wander(5)),
         }[flaw.kind]
         profile = np.exp(-(((aside - course) / half_width_mm) ** 2))
         extra_mm -= height_mm * inside * (1 + 0.25 * wander(1)) * profile

@@ -9,6 +9,7 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.forms import Form
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
 from django.shortcuts import render
+from PIL import ImageOps
 
 from analysis.viewers.forms import MarkForm, ScaleForm
 from analysis.viewers.lookups import (
@@ -95,6 +96,8 @@ def tile(request: HttpRequest, pk: int) -> HttpResponse:
 def strip(request: HttpRequest, pk: int) -> HttpResponse:
     with film_of(_filmed(request, pk)) as film:
         picture = film.picture(STRIP_PX)
+    if request.GET.get("mirror") == "1":  # For a shot that runs against the seam.
+        picture = ImageOps.mirror(picture)
     picture.save(png := io.BytesIO(), "PNG", compress_level=1)
     headers = {"Cache-Control": "private, max-age=600"}  # The weld page redraws it often.
     return HttpResponse(png.getvalue(), content_type="image/png", headers=headers)

@@ -157,9 +157,13 @@ def _pooled(percent: Any, axis: int, most: int) -> tuple[Any, Any]:
 
 
 def _along(recording: Recording, group: ScanGroup, overview: Overview, marks: Marks) -> Still:
-    assert recording.result is not None
     travel, plane = travel_of(recording, group), plane_of(group)
     edges = _edges(travel.shown)[[*overview.column_starts, -1]]
+    gaps = [
+        np.interp((gap["start"], gap["end"]), travel.own, travel.shown)
+        for gap in gaps_of(recording, group)
+        if travel.own is not None
+    ]
     figure = _figure(2.6)
     panels = figure.subplots(len(overview.views), sharex=True, squeeze=False)[:, 0]
     for axes, (name, view) in zip(panels, overview.views.items(), strict=True):
@@ -171,8 +175,7 @@ def _along(recording: Recording, group: ScanGroup, overview: Overview, marks: Ma
         spare_mm = 0.08 * np.ptp(view.span_mm) if name == "side" else 0  # For root and cap.
         limits = view.span_mm[1] + spare_mm, view.span_mm[0] - spare_mm
         axes.set(ylabel=view.row_label, ylim=limits, facecolor=WASH)
-        for gap in gaps_of(recording, group) if travel.own is not None else ():
-            ends = np.interp((gap["start"], gap["end"]), travel.own, travel.shown)
+        for ends in gaps:
             axes.axvspan(*ends, fill=False, hatch="////", edgecolor=MUTED, linewidth=0)
         for label, mark in marks.items():
             xs = [travel.shown[mark.details["position"]]] * 2
@@ -186,7 +189,7 @@ def _along(recording: Recording, group: ScanGroup, overview: Overview, marks: Ma
     panels[-1].set_xlabel(travel.label + (travel.unit and f" ({travel.unit})"))
     figure.colorbar(mesh, ax=panels, label="Amplitude (%)", pad=0.015, aspect=30)
     caption = "B-scan." if "bscan" in overview.views else "top and side views of the gate."
-    if gaps_of(recording, group):
+    if gaps:
         caption += " Hatched stretches were not inspected."
     return _finish(figure, recording, caption, group.name)
 
@@ -222,8 +225,9 @@ def _section(axes: Axes, group: ScanGroup, label: str, mark: Indication | None) 
     path_mm = first_mm + (sample_edges - 0.5) * plane.step_mm
     mesh = axes.pcolormesh(x_mm + path_mm * sin, path_mm * cos, image, **_colours(signed=False))
     deepest_mm = max((path_mm * cos).max(), group.thickness_mm or 0)
-    for skip in range(1, plane.legs + 1) if group.thickness_mm else ():
-        axes.axhline(skip * group.thickness_mm, color=MUTED, lw=0.5, ls="-" if skip == 1 else "--")
+    if wall_mm := group.thickness_mm:
+        for skip in range(1, plane.legs + 1):
+            axes.axhline(skip * wall_mm, color=MUTED, lw=0.5, ls="-" if skip == 1 else "--")
     for outline in plane.outlines_mm:
         axes.plot(*outline.T, color=INK, linewidth=0.5)
     if plane.across_weld:

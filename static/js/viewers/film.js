@@ -29,12 +29,16 @@ export class Film {
     const coarsest = this.#tile(this.levels - 1, 0, 0);
     const tiles = this.#inView(plot);
     if (tiles.includes(undefined)) tiles.unshift(coarsest);
-    const snap = (point) => plot.toPixel(point).map((at) => Math.round(at * devicePixelRatio) / devicePixelRatio);
+    const snap = (point) =>
+      plot.toPixel(point).map((at) => Math.round(at * devicePixelRatio) / devicePixelRatio);
     // Magnified far, the film's own pixels are shown and none is made up between them.
     plot.context.imageSmoothingEnabled = unit > 1 / 3;
     for (const tile of tiles.filter(Boolean)) {
       const [left, top] = snap([tile.left, tile.top]);
-      const [right, bottom] = snap([tile.left + tile.width * tile.scale, tile.top + tile.height * tile.scale]);
+      const [right, bottom] = snap([
+        tile.left + tile.width * tile.scale,
+        tile.top + tile.height * tile.scale,
+      ]);
       plot.context.drawImage(this.#shaded(tile), left, top, right - left, bottom - top);
     }
   }

@@ -96,28 +96,54 @@ export class Plot {
     for (const point of points) context.lineTo(...this.toPixel(point));
     context.setLineDash(dash);
     context.lineJoin = "round";
-    for (const [strokeStyle, lineWidth] of [[halo, width + 2], [colour, width]]) {
+    for (const [strokeStyle, lineWidth] of [
+      [halo, width + 2],
+      [colour, width],
+    ]) {
       if (strokeStyle) Object.assign(context, { strokeStyle, lineWidth }).stroke();
     }
     context.setLineDash([]);
   }
 
   vertical(x, colour, options) {
-    this.line(this.y.map((y) => [x, y]), colour, options);
+    this.line(
+      this.y.map((y) => [x, y]),
+      colour,
+      options,
+    );
   }
 
   horizontal(y, colour, options) {
-    this.line(this.x.map((x) => [x, y]), colour, options);
+    this.line(
+      this.x.map((x) => [x, y]),
+      colour,
+      options,
+    );
   }
 
   box([x0, y0], [x1, y1], colour, options) {
-    this.line([[x0, y0], [x1, y0], [x1, y1], [x0, y1], [x0, y0]], colour, options);
+    this.line(
+      [
+        [x0, y0],
+        [x1, y0],
+        [x1, y1],
+        [x0, y1],
+        [x0, y0],
+      ],
+      colour,
+      options,
+    );
   }
 
   /** Four strokes round a point, which leave the point itself in view. */
   cross(point, colour, options) {
     const [left, top] = this.toPixel(point);
-    for (const [dx, dy] of [[1, 0], [-1, 0], [0, 1], [0, -1]]) {
+    for (const [dx, dy] of [
+      [1, 0],
+      [-1, 0],
+      [0, 1],
+      [0, -1],
+    ]) {
       const ends = [5, 12].map((reach) => this.toValue([left + dx * reach, top + dy * reach]));
       this.line(ends, colour, options);
     }

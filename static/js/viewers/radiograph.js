@@ -144,7 +144,9 @@ class RadiographViewer {
     button.disabled = true;
     const answer = await request(form.action, { method: "POST", body })
       .then((response) => response.json())
-      .catch(() => ({ errors: ["The server did not confirm it. Check the weld's history, then try again."] }));
+      .catch(() => ({
+        errors: ["The server did not confirm it. Check the weld's history, then try again."],
+      }));
     button.disabled = false;
     if (answer.errors) return this.say(answer.errors.join(" "), "error");
     form.reset();
@@ -185,11 +187,13 @@ class RadiographViewer {
       overlaid: toggle("overlaid"),
       cancel: () => this.setPoints([]),
     };
-    const nudge = (...way) => (count) => {
-      const step = count * Math.max(Math.round(3 * camera.unit), 1);
-      this.moveCross(this.cross.map((value, axis) => value + way[axis] * step));
-      if (way[0]) shell.seek(this.cross[0]);
-    };
+    const nudge =
+      (...way) =>
+      (count) => {
+        const step = count * Math.max(Math.round(3 * camera.unit), 1);
+        this.moveCross(this.cross.map((value, axis) => value + way[axis] * step));
+        if (way[0]) shell.seek(this.cross[0]);
+      };
     const tools = { h: "pan", w: "window", r: "ruler", s: "scale", m: "mark" };
     shell.bind(actions, {
       ...Object.fromEntries(Object.entries(tools).map(([key, tool]) => [key, () => this.setTool(tool)])),
@@ -241,7 +245,10 @@ class RadiographViewer {
   draw() {
     const { plot, film, layout } = this;
     if (!film || !plot.begin()) return;
-    this.camera.frame(layout.size.map((side) => [0, side]), 1 / 32);
+    this.camera.frame(
+      layout.size.map((side) => [0, side]),
+      1 / 32,
+    );
     film.setWindow(this.level, this.width, this.inverted);
     const point = this.hovered ?? this.cross;
     const ends = this.points.length === 1 ? [this.points[0], point] : this.points;
@@ -253,7 +260,11 @@ class RadiographViewer {
         const colour = INKS[mark.state];
         plot.box([mark.start, top], [mark.end, bottom], colour, { halo: HALO });
         const [left, above] = plot.toPixel([mark.start, top]);
-        plot.text(markLabel(mark), [left, Math.max(above - 9, plot.top + 9)], { colour, plate: HALO, bold: true });
+        plot.text(markLabel(mark), [left, Math.max(above - 9, plot.top + 9)], {
+          colour,
+          plate: HALO,
+          bold: true,
+        });
       }
       if (ends.length) measured = this.drawMeasure(ends);
       if (this.overlaid) plot.cross(this.cross, INKS.drawing, { width: 2, halo: HALO });
@@ -306,7 +317,8 @@ class RadiographViewer {
     context.fillRect(0, 0, plot.width, plot.top);
     const unit = !layout.alignment ? "px" : layout.alignment.estimated ? "mm, estimated" : "mm";
     const taken = plot.text(unit, [6, 9], { colour: "#c3ccd3" }) + 24;
-    for (const value of ticks(left, right, plot.width / 8)) context.fillRect(toPixel(value), plot.top - 3, 1, 3);
+    for (const value of ticks(left, right, plot.width / 8))
+      context.fillRect(toPixel(value), plot.top - 3, 1, 3);
     for (const value of ticks(left, right, plot.width / 80)) {
       context.fillRect(toPixel(value), plot.top - 7, 1, 7);
       if (toPixel(value) < taken || toPixel(value) > plot.width - 14) continue;

@@ -49,7 +49,11 @@ export class Section {
       plot.cross(this.cursorPoint(state), COLOURS.ink, { width: 1.25, halo: HALO });
     });
     const caption = `${group.thickness ? "Depth, folded at each surface" : "Depth"} (mm)`;
-    plot.axes({ title: group.technique === "sectorial" ? "Sector" : "Section", caption, yTicks: depthTicks(group, plot) });
+    plot.axes({
+      title: group.technique === "sectorial" ? "Sector" : "Section",
+      caption,
+      yTicks: depthTicks(group, plot),
+    });
     plot.text(group.plane.label, [plot.left, plot.top + plot.height + 28]);
     this.#drawKey(state);
   }
@@ -84,7 +88,11 @@ export class Section {
     const { context, left, top, width, height } = this.plot;
     const full = 100 / 10 ** (gain / 20);
     const [length, y] = [70, top + height + 28];
-    const right = left + width - this.plot.text(`${Number(full.toPrecision(3))} %`, [left + width, y], { align: "right" }) - 4;
+    const right =
+      left +
+      width -
+      this.plot.text(`${Number(full.toPrecision(3))} %`, [left + width, y], { align: "right" }) -
+      4;
     for (let at = 0; at < length; at++) {
       const [red, green, blue] = new Uint8Array(Uint32Array.of(colour((full * at) / length)).buffer);
       context.fillStyle = `rgb(${red} ${green} ${blue})`;
@@ -112,7 +120,9 @@ export class Section {
 }
 
 function bounds(group) {
-  const points = group.angles.flatMap((_, beam) => [0, group.path(beam, group.samples)].map((path) => group.point(beam, path)));
+  const points = group.angles.flatMap((_, beam) =>
+    [0, group.path(beam, group.samples)].map((path) => group.point(beam, path)),
+  );
   const shifts = [group.shift(0), group.shift(group.positions - 1)];
   const xs = shifts.flatMap((shift) => points.map(([x]) => x + shift));
   xs.push(...(group.plane.outlines[0] ?? []).map(([x]) => x));
@@ -127,7 +137,9 @@ function depthTicks(group, plot) {
   const [top, bottom] = plot.y;
   const perMm = plot.height / (bottom - top);
   if (!thickness) return ticks(0, bottom, (bottom * perMm) / 35).map((depth) => [depth, tickText(depth)]);
-  const within = ticks(0, thickness, (thickness * perMm) / 30).filter((depth) => depth && (thickness - depth) * perMm > 13);
+  const within = ticks(0, thickness, (thickness * perMm) / 30).filter(
+    (depth) => depth && (thickness - depth) * perMm > 13,
+  );
   const labelled = [[0, "0"]];
   for (let leg = 0; leg < group.plane.legs; leg++) {
     for (const depth of [...within, leg % 2 ? 0 : thickness]) {

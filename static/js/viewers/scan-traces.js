@@ -62,9 +62,13 @@ export class AScan {
         plot.vertical(path, COLOURS.muted, { width: 0.75, dash: [4, 3] });
         plot.text(name, [plot.toPixel([path, 0])[0] + 3, plot.top + 8]);
       }
-      if (end > first) plot.text("Gate", [Math.max(from, plot.left) + 3, plot.top + 20], { colour: COLOURS.cursor });
+      if (end > first)
+        plot.text("Gate", [Math.max(from, plot.left) + 3, plot.top + 20], { colour: COLOURS.cursor });
       plot.vertical(group.path(beam, sample), COLOURS.cursor, { dash: [2, 2] });
-      plot.line(Array.from(heights, (height, at) => [group.path(beam, at), height]), COLOURS.ink);
+      plot.line(
+        Array.from(heights, (height, at) => [group.path(beam, at), height]),
+        COLOURS.ink,
+      );
       plot.cross([group.path(beam, sample), heights[sample]], COLOURS.cursor, { width: 1.25 });
     });
     plot.axes({ title: "A-scan", caption: "% over sound path (mm)", yTicks });
@@ -114,13 +118,21 @@ export class Overview {
     plot.inside(COLOURS.wash, () => {
       if (view.percent) this.#paint(state);
       const guides = { top: [[0]], bscan: surfaces(group, 0) };
-      for (const [y] of guides[view.name] ?? []) plot.horizontal(y, COLOURS.muted, { width: 0.75, dash: [4, 4] });
+      for (const [y] of guides[view.name] ?? [])
+        plot.horizontal(y, COLOURS.muted, { width: 0.75, dash: [4, 4] });
       for (const gap of group.gaps) this.#hatch(group.extent(gap));
       for (const mark of group.marks) this.#drawMark(mark, group);
       const shown = group.shownAt(position);
       const clear = (7 * (plot.y[1] - plot.y[0])) / plot.height; // The echo itself stays in view.
-      for (const ends of [[plot.y[0], row - clear], [row + clear, plot.y[1]]]) {
-        plot.line(ends.map((y) => [shown, y]), COLOURS.cursor, { width: 1.25, halo: HALO });
+      for (const ends of [
+        [plot.y[0], row - clear],
+        [row + clear, plot.y[1]],
+      ]) {
+        plot.line(
+          ends.map((y) => [shown, y]),
+          COLOURS.cursor,
+          { width: 1.25, halo: HALO },
+        );
       }
     });
     const { label, unit } = group.travel;
@@ -155,8 +167,14 @@ export class Overview {
     const [left, right] = ends.map((x) => plot.toPixel([x, 0])[0]).sort((a, b) => a - b);
     const middle = plot.toPixel([0, row ?? (plot.y[0] + plot.y[1]) / 2])[1];
     const reach = row == null ? plot.height / 2 - 1 : 9;
-    const corners = [[left - 1, middle - reach], [right + 1, middle + reach]];
-    plot.box(...corners.map((corner) => plot.toValue(corner)), COLOURS[mark.state], { width: 1.25, halo: HALO });
+    const corners = [
+      [left - 1, middle - reach],
+      [right + 1, middle + reach],
+    ];
+    plot.box(...corners.map((corner) => plot.toValue(corner)), COLOURS[mark.state], {
+      width: 1.25,
+      halo: HALO,
+    });
   }
 
   /** Each pixel takes the strongest of the cells that it covers. */
@@ -168,7 +186,10 @@ export class Overview {
     if (old.key !== key || old.paint !== paint || old.percent !== view.percent) {
       const starts = group.columnStarts;
       const rows = view.percent.length / starts.length;
-      const [width, height] = [Math.round(plot.width), Math.floor(plot.toPixel([0, view.span[1]])[1] - plot.toPixel([0, view.span[0]])[1])];
+      const [width, height] = [
+        Math.round(plot.width),
+        Math.floor(plot.toPixel([0, view.span[1]])[1] - plot.toPixel([0, view.span[0]])[1]),
+      ];
       const columnAt = (left) => {
         const shown = plot.toValue([plot.left + left, 0])[0];
         const position = Math.round(group.positionAt(shown, "shown"));

@@ -132,7 +132,10 @@ class ScanViewer {
     if (!images.has(position)) {
       const query = { group: group.index, position };
       const arrival = this.shell.fetch(this.root.dataset.positionUrl, query, "arrayBuffer");
-      images.set(position, arrival.then((buffer) => (buffer ? unpack(buffer) : void images.delete(position))));
+      images.set(
+        position,
+        arrival.then((buffer) => (buffer ? unpack(buffer) : void images.delete(position))),
+      );
       const full = (images.size - 2) * group.beams * group.samples > CACHED_VALUES;
       if (full) images.delete(images.keys().next().value);
     }
@@ -193,7 +196,8 @@ class ScanViewer {
         if (percent > 0) this.setGain(20 * Math.log10(80 / percent));
       },
     };
-    const step = (way) => (count) => this.move(this.wanted + way * count * (controls.position.dir === "rtl" ? -1 : 1));
+    const step = (way) => (count) =>
+      this.move(this.wanted + way * count * (controls.position.dir === "rtl" ? -1 : 1));
     const nudge = (axis, way) => (count) => {
       this.setCursor({ [axis]: state[axis] + way * count });
       section.camera.reveal(section.cursorPoint(state));
@@ -272,7 +276,9 @@ class ScanViewer {
       offset: quantity(place.offset, 1, "mm", "exceptZero"),
       path: quantity(place.path, 1, "mm"),
       time: quantity(place.time, 2, "µs"),
-      beam: group.tofd ? "–" : `${quantity(group.angles[beam], 1)}°${group.technique === "linear" ? ` no. ${beam + 1}` : ""}`,
+      beam: group.tofd
+        ? "–"
+        : `${quantity(group.angles[beam], 1)}°${group.technique === "linear" ? ` no. ${beam + 1}` : ""}`,
       leg: quantity(place.leg, 0),
       gap: gap ? `Not inspected here. ${gap.reason}` : "",
     });

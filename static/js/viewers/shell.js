@@ -60,7 +60,9 @@ export class Shell {
       this.show({ failure: "" });
       return body;
     } catch (error) {
-      this.show({ failure: `The image could not be loaded (${error.message}). Move it to try again.` });
+      this.show({
+        failure: `The image could not be loaded (${error.message}). Try again, or reload the page.`,
+      });
       return null;
     }
   }
