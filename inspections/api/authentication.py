@@ -27,7 +27,7 @@ class TokenAuthentication(BasicAuthentication):
 
     def authenticate_credentials(
         self, userid: str, password: str, request: Request | None = None
-    ) -> tuple[User, ApiToken]:
+    ) -> tuple[User, Any]:
         assert request is not None
         # A browser remembers a Basic password, and would add it to a form on any other site.
         if request.method not in SAFE_METHODS and "Origin" in request.headers:

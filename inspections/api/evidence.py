@@ -1,5 +1,7 @@
 """The evidence over REST: recordings, what was found in them, and what people decided."""
 
+from typing import Any
+
 from rest_framework import serializers
 
 from inspections.api.fields import RecordSerializer, code, identifier
@@ -21,7 +23,8 @@ class OnWeldSerializer(RecordSerializer):
     """Names the record's weld, which lies on the way to its project."""
 
     def get_fields(self) -> dict[str, serializers.Field]:
-        weld = self.Meta.model.project_path.removesuffix("__project").replace("__", ".")
+        model: Any = self.Meta.model
+        weld = model.project_path.removesuffix("__project").replace("__", ".")
         fields = super().get_fields()
         return {
             "id": fields.pop("id"),

@@ -29,7 +29,10 @@ class ModelSerializer(RecordSerializer):
 
     class Meta:
         model = TrainedModel
-        fields = ("name", "status", "error", "active", "simulated", "sha256", "created_by")
+        fields = (
+            *("name", "status", "error", "active", "simulated", "method", "split", "set_ups"),
+            *("report", "version", "sha256", "created_by"),
+        )
 
 
 class Models(RecordViewSet):

@@ -1,14 +1,25 @@
-"""What an answer looks like follows from its address, never from the Accept header."""
+"""The formats of requests and answers."""
 
 from collections.abc import Iterable
+from typing import Any
 
+from rest_framework.exceptions import ParseError
 from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.parsers import JSONParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
 
+class ShallowJSONParser(JSONParser):
+    def parse(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().parse(*args, **kwargs)
+        except RecursionError:
+            raise ParseError("This JSON is nested too deeply.") from None
+
+
 class ByAddress(DefaultContentNegotiation):
-    """A tool that asks for `text/csv` must get its CSV or a readable error, not a 406."""
+    """Ignores Accept: a tool that asks for `text/csv` gets that or a readable error, not 406."""
 
     def select_renderer(
         self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None

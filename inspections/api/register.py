@@ -115,8 +115,7 @@ class WeldSerializer(InProjectSerializer):
     welder = CodeInProject(Welder, "stamp", required=False, allow_null=True, allow_blank=True)
     procedure = CodeInProject(Procedure, required=False, allow_null=True, allow_blank=True)
     process = ProcessField()
-    required = RequirementsField(
-        source="requirements",
+    requirements = RequirementsField(
         choices=Kind.choices,
         required=False,
         help_text="The inspections that it must pass.",
@@ -128,7 +127,7 @@ class WeldSerializer(InProjectSerializer):
         model = Weld
         fields = (
             *("specimen", "code", "status", "length_mm", "welder", "procedure", "welded_on"),
-            *(*Limits.NAMES, "required", "remark", "repair_of", "repair_number"),
+            *(*Limits.NAMES, "requirements", "remark", "repair_of", "repair_number"),
             *("heat_input_kj_mm", "unreviewed", "verdict_id", "simulated"),
         )
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.core.exceptions import FieldDoesNotExist
-from django.db.models import F, Model, QuerySet
+from django.db.models import Expression, F, Model, QuerySet
 from django.db.models.functions import Coalesce, Greatest
 
 from inspections.models import Record
@@ -34,11 +34,11 @@ def _steps(model: type[Model], parts: list[str]) -> Iterator[tuple[str, type[Mod
         yield "__".join(parts[:depth]), model
 
 
-def with_changed_at(records: QuerySet[Any], lookups: Iterable[str]) -> QuerySet[Any]:
+def with_changed_at(
+    records: QuerySet[Any], lookups: Iterable[str], *other_times: Expression
+) -> QuerySet[Any]:
+    related = relations(records.model, lookups)
+    stamps = [f"{path}__updated_at" for path in related if issubclass(related[path], Record)]
     # On SQLite the greatest of anything and NULL is NULL.
-    times = [
-        Coalesce(f"{path}__updated_at", "updated_at")
-        for path, model in relations(records.model, lookups).items()
-        if issubclass(model, Record)
-    ]
+    times = [Coalesce(each, "updated_at") for each in (*stamps, *other_times)]
     return records.annotate(changed_at=Greatest("updated_at", *times) if times else F("updated_at"))

@@ -92,7 +92,7 @@ def _points(
         yield from zip(
             places.round(9).tolist() if unit == "s" else unknown,
             alignment.to_mm(places).round(6).tolist() if alignment else unknown,
-            np.where(np.isfinite(values[block]), values[block].astype(object), None).tolist(),
+            np.ma.masked_invalid(values[block]).tolist(),
             places.tolist() if unit == "frame" else unknown,
             strict=True,
         )

@@ -31,11 +31,12 @@ class Table:
     name: ClassVar[str]
     foreign_filters: ClassVar[tuple[str, ...]] = ()  # Of Wanted: they mean nothing here.
     columns: ClassVar[Mapping[str, str | Expression]]  # Each column's name, and its lookup.
+    other_times: ClassVar[tuple[Expression, ...]] = ()  # When what subqueries read last changed.
 
     def __init__(self, welds: QuerySet[Weld], wanted: Wanted | None = None) -> None:
         wanted = wanted or Wanted()
         lookups = [each for each in self.columns.values() if isinstance(each, str)]
-        self.records = with_changed_at(self.select(welds, wanted), lookups)
+        self.records = with_changed_at(self.select(welds, wanted), lookups, *self.other_times)
         if since := wanted.updated_since:
             self.records = self.records.filter(changed_at__gte=since)
 

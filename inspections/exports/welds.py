@@ -7,6 +7,7 @@ from django.db.models import (
     Count,
     Exists,
     Expression,
+    Max,
     OuterRef,
     Q,
     QuerySet,
@@ -96,6 +97,12 @@ class Welds(Table):
         "weld_id": "pk",
         "updated_at": "changed_at",
     }
+    # A run can start without touching its weld. All else that the subqueries read does touch it.
+    other_times = (
+        Subquery(
+            STANDING.values("weld").annotate(last=Max("latest_run__updated_at")).values("last")
+        ),
+    )
 
     def select(self, welds: QuerySet[Weld], wanted: Wanted) -> QuerySet[Any]:
         return welds.order_by(*welds.query.order_by, "pk")

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -30,7 +31,7 @@ AXIS_TITLES = {
     "frame": "Frame",
     "px": "Position in the image (px)",
 }
-LETTERS = {"fontsize": 6.5, "color": figures.INK, "parse_math": False}
+LETTERS: dict[str, Any] = {"fontsize": 6.5, "color": figures.INK, "parse_math": False}
 
 
 def draw(chart: Chart, labels: Mapping[int, str]) -> bytes:

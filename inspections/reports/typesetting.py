@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeAlias
 
 from django.utils import timezone
 from reportlab.lib.colors import HexColor
@@ -31,7 +31,7 @@ TITLE = ParagraphStyle("title", STRONG, fontSize=18, leading=23, spaceAfter=2)
 SECTION = ParagraphStyle("section", STRONG, fontSize=11.5, leading=15, spaceBefore=14, spaceAfter=4)
 TOPIC = ParagraphStyle("topic", STRONG, fontSize=8.5, leading=12, spaceBefore=9, spaceAfter=2)
 
-Cell = str | Flowable | list[Flowable]
+Cell: TypeAlias = str | Flowable | list[Flowable]
 Fact = tuple[str, Cell | None]
 
 
@@ -99,7 +99,7 @@ class _Grid(LongTable):
 
 
 def _grid(
-    rows: list[Sequence[Cell]], widths_mm: Sequence[float], *styles: Any, **options: Any
+    rows: Sequence[Sequence[Cell]], widths_mm: Sequence[float], *styles: Any, **options: Any
 ) -> Flowable:
     return _Grid(
         [[text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows],

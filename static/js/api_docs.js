@@ -14,3 +14,11 @@ SwaggerUIBundle({
     return request;
   },
 });
+
+// Swagger UI gives the fields of a request no name that a screen reader could announce.
+new MutationObserver(() => {
+  for (const field of domNode.querySelectorAll(":is(input, select, textarea):not([aria-label])")) {
+    const row = field.closest("tr")?.dataset;
+    field.setAttribute("aria-label", row?.paramName ?? row?.propertyName ?? "Request body");
+  }
+}).observe(domNode, { childList: true, subtree: true });

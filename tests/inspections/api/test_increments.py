@@ -56,6 +56,7 @@ def reject(recording, user):
 CHANGES = {
     "analysed again": analyse_again,
     "failed again": fail_again,
+    "run restarted": lambda *_: Run.objects.update(status="running"),
     "reviewed": confirm,
     "judged": reject,
     "realigned": lambda recording, user: recordings.realign(recording, user, start_mm=7),

@@ -31,7 +31,7 @@ def test_weld_takes_its_welder_procedure_and_requirements_and_leaves_a_trace(api
     WelderFactory(stamp="K7")  # Another project's welder of the same stamp.
     welder = WelderFactory(project=weld.project, stamp="K7")
     ProcedureFactory(project=weld.project, code="WPS-1")
-    values = {"welder": "K7", "procedure": "WPS-1", "required": ["radiograph", "scan"]}
+    values = {"welder": "K7", "procedure": "WPS-1", "requirements": ["radiograph", "scan"]}
 
     response = api.post("/api/v1/welds/", {**place, "code": "New", **values}, format="json")
 
@@ -67,7 +67,7 @@ def test_form_may_leave_optional_fields_empty(api, place):
         ({"length_mm": "NaN"}, "length_mm"),
         ({"lenght_mm": 80}, "cannot be set"),
         ({"status": "accepted"}, "cannot be set"),
-        ({"required": ["dye"]}, "not a valid choice"),
+        ({"requirements": ["dye"]}, "not a valid choice"),
         ({"current_min_a": 200, "current_max_a": 100}, "Swap them"),
     ],
 )
@@ -79,7 +79,9 @@ def test_bad_weld_is_refused_in_words(api, place, values, words):
     assert Weld.objects.count() == 1
 
 
-@pytest.mark.parametrize("body", ["[]", "7", "null", "{", ""])
+@pytest.mark.parametrize(
+    "body", ["[]", "7", "null", "{", "", pytest.param("[" * 100_000, id="deep")]
+)
 def test_body_that_is_no_object_is_400(api, body):
     assert api.post("/api/v1/welds/", body, content_type="application/json").status_code == 400
 

@@ -41,6 +41,7 @@ def review(user, action, **values):
 
 def test_report_gives_the_verdict_and_all_that_it_rests_on(client, weld, manager):
     recording = analysed(weld, detection(2, 3, evidence="Current dips."), speed_mm_s=10)
+    run = recording.result
     Run.objects.update(settings={"smoothing_s": 0.25})
     review(manager, "reclassify", defect="pore")
     review(manager, "dismiss", reason="Only a tack weld.")
@@ -58,7 +59,7 @@ def test_report_gives_the_verdict_and_all_that_it_rests_on(client, weld, manager
         "Current dips.",
         "Dismissed Only a tack weld.",
         "Earlier: reclassified as gas pore",
-        f"Rests on Power log {recording}: run {recording.result_id}, Seamline {recording.result.version}",
+        f"Rests on Power log {recording}: run {run.pk}, Seamline {run.version}",
         recording.uploads.get().file_id,
         "lie at 0.0 to 100.0 mm, at 10 mm/s",
         "smoothing_s: 0.25",
