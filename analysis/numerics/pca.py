@@ -16,7 +16,8 @@ from inspections.measurements import FloatArray
 Matrix = NDArray[np.floating[Any]]
 
 BLOCK_VALUES = 1 << 22  # Centred at once.
-FIRST_WIDTH = 32
+CACHED_VALUES = 1 << 17
+WIDTH = 32  # Directions added to the subspace by each sweep.
 MOST_SWEEPS = 8
 
 
@@ -55,10 +56,9 @@ def fit_pca(images: ArrayLike, variance: float = 0.85, *, seed: int = 0) -> Prin
     mean = rows.mean(axis=0, dtype=np.float64).astype(np.result_type(rows.dtype, np.float32))
     if not np.isfinite(mean).all():
         raise ValueError("The images hold values that are not finite. Replace or drop them.")
-    energy = sum(
-        float(np.vecdot(block, block).sum(dtype=np.float64))
-        for _, block in _centred_blocks(rows, mean)
-    )
+    step = max(1, CACHED_VALUES // mean.size)
+    centred = (rows[at : at + step] - mean for at in range(0, len(rows), step))
+    energy = sum(float(np.vecdot(block, block).sum(dtype=np.float64)) for block in centred)
     if energy == 0:
         raise ValueError("The images are all the same, and so have no principal components.")
 
@@ -98,33 +98,44 @@ def _iterate_subspace(
 ) -> tuple[FloatArray, Matrix] | None:
     """Find a few components by block Krylov iteration on B Bᵀ, or give up if they are many.
 
-    Each sweep reads the images once, and adds a block of directions to the subspace. Its Ritz
-    values only rise towards the eigenvalues, so the count of components only falls.
+    Each sweep adds a block of directions Q to the subspace. Q is kept at right angles to h, so
+    that Qᵀ B = Qᵀ X and nothing need be centred. Ritz values only rise towards the eigenvalues,
+    so the count of components only falls.
     """
-    if min(rows.shape) < 16 * FIRST_WIDTH:
+    # Under a mean that dwarfs the variation, uncentred products lose their digits.
+    if min(rows.shape) < 16 * WIDTH or len(rows) * float(mean @ mean) > 1e5 * wanted:
         return None
-    rng = np.random.default_rng(seed)
-    basis = mapped = np.empty((len(rows), 0))
-    fresh = rng.standard_normal((len(rows), FIRST_WIDTH))
+    # Images of the working type are multiplied where they lie; others are converted in blocks.
+    step = len(rows) if rows.dtype == mean.dtype else max(1, BLOCK_VALUES // mean.size)
+    parts = [slice(at, at + step) for at in range(0, len(rows), step)]
+    basis = np.ones((len(rows), 1))
+    fresh = np.random.default_rng(seed).standard_normal((len(rows), WIDTH))
+    spanned = np.zeros((MOST_SWEEPS * WIDTH, mean.size), dtype=mean.dtype)  # Qᵀ B
     before = np.zeros(0)
-    for _ in range(MOST_SWEEPS):
-        fresh = np.linalg.qr(np.hstack([basis, fresh]))[0][:, basis.shape[1] :]
-        directions, image = fresh.astype(mean.dtype), np.zeros_like(fresh)
-        for _, block in _centred_blocks(rows, mean):
-            image += block @ (directions.T @ block).T
-        basis, mapped, fresh = np.hstack([basis, fresh]), np.hstack([mapped, image]), image
-        energies, vectors = np.linalg.eigh(basis.T @ mapped)
+    for stop in range(WIDTH, len(spanned) + 1, WIDTH):
+        basis = np.hstack([basis, np.linalg.qr(np.hstack([basis, fresh]))[0][:, -WIDTH:]])
+        directions, latest = basis[:, -WIDTH:].astype(mean.dtype), spanned[stop - WIDTH : stop]
+        for part in parts:
+            latest += directions[part].T @ rows[part].astype(mean.dtype, copy=False)
+        energies, vectors = np.linalg.eigh((spanned[:stop] @ spanned[:stop].T).astype(np.float64))
         energies, vectors = energies[::-1], vectors[:, ::-1]
         count = _count(energies, wanted)
-        if count <= before.size and np.allclose(energies[:count], before[:count], rtol=1e-3):
-            return energies[:count], _project(rows, mean, basis @ vectors[:, :count])
+        if count <= before.size and _have_settled(energies[:count], before[:count], wanted):
+            return energies[:count], vectors[:, :count].T.astype(mean.dtype) @ spanned[:stop]
         # After three sweeps the first block has all but converged, and bounds those that follow.
-        if basis.shape[1] >= 3 * FIRST_WIDTH:
-            found = energies[:FIRST_WIDTH]
-            if found.sum() + 2 * FIRST_WIDTH * found[-1] < wanted:
-                return None
+        if stop >= 3 * WIDTH and energies[:WIDTH].sum() + 2 * WIDTH * energies[WIDTH] < wanted:
+            return None
         before = energies
+        products = [latest @ rows[part].astype(mean.dtype, copy=False).T for part in parts]
+        fresh = np.hstack(products).T.astype(np.float64)
     return None
+
+
+def _have_settled(energies: FloatArray, before: FloatArray, wanted: float) -> bool:
+    """Whether one more rise as large as the last would change neither the values nor the count."""
+    rises = energies - before
+    steady = bool(np.all(rises <= 3e-3 * energies))
+    return steady and energies[:-1].sum() + rises.sum() < wanted
 
 
 def _solve(rows: NDArray[Any], mean: Matrix, wanted: float) -> tuple[FloatArray, Matrix]:

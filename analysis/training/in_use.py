@@ -12,7 +12,8 @@ from analysis.numerics.ultrasound.scope import SetUp, out_of_scope
 from inspections import audit, files, recordings
 from inspections.access import Person
 from inspections.measurements import Scan, ScanGroup
-from inspections.models import Kind, Project, Recording, TrainedModel, Weld
+from inspections.models import Kind, Project, Recording, Weld
+from inspections.models.training import TrainedModel
 
 if TYPE_CHECKING:
     from analysis.numerics.ultrasound.model import ScanModel

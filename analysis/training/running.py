@@ -9,8 +9,8 @@ from analysis.jobs import finishing
 from analysis.training import sources
 from inspections import audit, files, jobs
 from inspections.access import Person
-from inspections.models import Project, TrainedModel
-from inspections.models.training import LabelledSet
+from inspections.models import Project
+from inspections.models.training import LabelledSet, TrainedModel
 from inspections.outcomes import Progress
 
 

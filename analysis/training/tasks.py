@@ -4,7 +4,7 @@ from celery import shared_task
 
 from analysis.jobs import work_off
 from analysis.training import running
-from inspections.models import TrainedModel
+from inspections.models.training import TrainedModel
 
 
 @shared_task(name=TrainedModel.task)

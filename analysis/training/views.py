@@ -14,7 +14,8 @@ from analysis.training import in_use, pictures, running, sources
 from analysis.training.forms import TrainingForm
 from inspections import files, jobs
 from inspections.access import permitted, rights, visible
-from inspections.models import JobStatus, Project, Review, Role, TrainedModel
+from inspections.models import JobStatus, Project, Review, Role
+from inspections.models.training import TrainedModel
 
 
 def projects(request: HttpRequest) -> HttpResponse:

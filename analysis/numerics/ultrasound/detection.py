@@ -111,8 +111,13 @@ def is_clipped(group: ScanGroup, height_percent: float) -> bool:
 
 
 def _noise_percent(image: NDArray[np.float32]) -> float:
+    """The RMS of all but the echoes, which holds even where the noise is one count high."""
     heard = image[image.any(axis=1)].ravel()[::3]
-    return max(float(noise_level(heard)), float(image.max()) / 1000)
+    highest = float(image.max())
+    noise = max(float(noise_level(heard)), float(heard[heard > 0].min(initial=highest)))
+    for _ in range(3):
+        noise = float(np.sqrt(np.mean(heard**2 * (heard <= 3.2 * noise))))
+    return max(noise, highest / 1000)
 
 
 def search_group(
@@ -129,6 +134,10 @@ def search_group(
         travel = np.arange(group.amplitude.shape[0], dtype=np.float64)
     order = np.argsort(travel, kind="stable")
     stretches = find_stretches(
-        travel[order], survey.height_percent[order], survey.excess[order], join_mm=settings.join_mm
+        travel[order],
+        survey.height_percent[order],
+        survey.excess[order],
+        survey.noise_percent[order],
+        join_mm=settings.join_mm,
     )
     return Search(group=group, survey=survey, order=order, axis=travel[order], stretches=stretches)

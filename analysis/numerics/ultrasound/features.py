@@ -103,8 +103,10 @@ def describe(sighting: Sighting) -> Description:
         "depth_mm": sighting.depth_mm,
         "aside_mm": abs(sighting.offset_mm) if crosses_weld(sighting.group) else 0.0,
         "height_db": DB * features["height"],
-        "pulse_db": DB * stronger.features["0.5.main.pulse"],
+        "pulse_db": -DB * math.log(np.abs(np.diff(stronger.patch)).max() / stronger.height + 1e-3),
+        "length_db": DB * stronger.features["0.5.main.pulse"],
         "width_db": DB * stronger.features["0.5.main.width"],
+        "area_db": DB / 2 * features["area"],
         "clipped": float(is_clipped(sighting.group, highest * sighting.noise_percent)),
     }
     patches = np.array([direct.patch, skip.patch])[..., 20:-20] / stronger.height

@@ -15,7 +15,7 @@ from inspections.measurements import FloatArray
 PIXELS_SHAPE = (2, 17, 31)  # Every other sample of a description's patches.
 PATCH_WEIGHT = 0.25  # The patches' share of the spread, beside the features'.
 NEIGHBOURS = 3
-DISTANCE_MARGIN = 1.4  # Over the distance within which 99 % of training flaws have neighbours.
+DISTANCE_MARGIN = 1.3  # Over the distance within which 99 % of training flaws have neighbours.
 
 # A fact, how far beyond the training flaws it may lie, and the words for below and above.
 FACTS = {
@@ -23,7 +23,9 @@ FACTS = {
     "aside_mm": (5.0, "nearer the centre line", "further from the centre line"),
     "height_db": (6.0, "weaker over the noise", "stronger over the noise"),
     "pulse_db": (3.0, "sharper", "more drawn out"),
+    "length_db": (3.0, "shorter", "longer"),
     "width_db": (4.0, "narrower", "wider"),
+    "area_db": (2.0, "smaller", "more widespread"),
     "clipped": (0.0, "less clipped", "more clipped"),
 }
 

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from analysis.numerics.ultrasound.coverage import jumps, usual_step
 from inspections.measurements import FloatArray
 
+SPECKLE_PEAKS = 3.7  # Times its RMS: speckle reaches this once in a million samples.
+CREST_MM = 3.0
 FLANK_MM = 8.0  # How far beyond its -6 dB ends the edge of the beam still finds a flaw.
 
 
@@ -46,16 +48,17 @@ def find_stretches(
     axis: FloatArray,
     height_percent: NDArray[np.float32],
     excess: NDArray[np.float32],
+    noise_percent: FloatArray,
     *,
     join_mm: float,
 ) -> list[Stretch]:
     """Take echoes from the strongest down; each starts an indication or belongs to one.
 
-    axis is (n_positions,) and rising. The others are (n_positions, n_layers).
+    axis, which rises, and noise_percent are (n_positions,). The others are (n_positions, n_layers).
     """
     padded = np.pad(height_percent, ((0, 0), (1, 1)))
     bands = np.maximum(np.maximum(padded[:, :-2], padded[:, 2:]), height_percent)
-    rows, layers = np.nonzero(excess >= 1)
+    rows, layers = np.nonzero((excess >= 1) & _crests(axis, bands))
     strongest_first = np.argsort(-height_percent[rows, layers], kind="stable")
     # Positions have a width, so that echoes either side of one quiet position may be joined.
     reach, broken = join_mm + usual_step(axis), jumps(axis)
@@ -67,7 +70,9 @@ def find_stretches(
         if claimed[row, layer]:
             continue
         profile = bands[:, layer]
-        half = profile[row] / 2
+        # Half of a weak echo lies in the speckle, along which it would run on for ever.
+        speckle = min(SPECKLE_PEAKS * noise_percent[row], 0.9 * profile[row])
+        half = max(profile[row] / 2, speckle)
         first, start = _walk(axis, profile, row, -1, half, reach, broken)
         last, end = _walk(axis, profile, row, +1, half, reach, broken)
         band = range(max(layer - 1, 0), min(layer + 2, claimed.shape[1]))
@@ -100,6 +105,16 @@ def find_stretches(
         for at in range(*np.searchsorted(axis, (owner.start - FLANK_MM, owner.end + FLANK_MM))):
             passing[at] = [*(each for each in passing[at] if not owner.holds(each)), owner]
     return stretches
+
+
+def _crests(axis: FloatArray, bands: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """Mark where a band is at its highest for a few millimetres. The rest are flanks."""
+    crests = np.ones(bands.shape, dtype=bool)
+    for apart in range(1, min(max(round(CREST_MM / usual_step(axis)), 1), 40) + 1):
+        distant = (axis[apart:] - axis[:-apart] > FLANK_MM)[:, np.newaxis]
+        crests[apart:] &= distant | (bands[apart:] >= bands[:-apart])
+        crests[:-apart] &= distant | (bands[:-apart] >= bands[apart:])
+    return crests
 
 
 def _walk(

@@ -19,6 +19,7 @@ LAYER_MM = 2.0
 MOST_LAYERS = 200
 NOISE_ZONES = 4  # Along the sound path, as time-corrected gain lifts the noise with it.
 NOISE_SAMPLES = 256  # Taken from each zone at each position.
+ROUNDING_NOISE = 0.4  # Whole counts cannot show a noise level below this.
 LOWEST_THRESHOLD_PERCENT = 5.0  # 24 dB under the usual reference level.
 
 
@@ -103,6 +104,8 @@ def survey_group(
         peak_percent = max(peak_percent, float(flat.max()))
         speckle = flat.take(probes, axis=1).reshape(len(flat), zones, -1)
         noise[rows] = noise_level(speckle, signed=group.signed)
+        if flat.dtype.kind != "f":
+            noise[rows] = np.maximum(noise[rows], ROUNDING_NOISE)
         if gated.size:
             heights[rows, cells] = np.maximum.reduceat(flat.take(by_cell, axis=1), cell_starts, 1)
         report(rows.stop / positions)

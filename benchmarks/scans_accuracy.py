@@ -1,0 +1,113 @@
+"""How well each method names flaws that it has not seen, and how well seams are sized.
+
+The flaws are the simulated ones of the sample recordings (SEAMLINE_SAMPLES), which owe nothing
+to Seamline's own simulator.
+"""
+
+import csv
+import os
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from acquisition.readers import open_measurement
+from acquisition.readers.labels import read_images, read_labels
+from analysis.numerics.ultrasound import analyse_scan
+from analysis.numerics.ultrasound.examples import Example, prepare
+from analysis.numerics.ultrasound.labels import DEFECTS
+from analysis.numerics.ultrasound.methods import DEFAULT_METHOD, METHODS
+from analysis.numerics.ultrasound.validation import (
+    Lesson,
+    compare_with_raw,
+    cross_validate,
+    figures,
+)
+from benchmarks.measure import Row
+from inspections.outcomes import no_progress
+
+REPEATS = {"echoes": 5, "patches": 2, "paper": 1}
+
+
+def run() -> Iterator[Row]:
+    if not (samples := os.environ.get("SEAMLINE_SAMPLES")):
+        yield Row(work="Naming flaws", data="simulated", result="not run: set SEAMLINE_SAMPLES")
+        return
+    folder, rng = Path(samples) / "scans" / "simulated", np.random.default_rng(0)
+    with (folder / "labels.csv").open("rb") as file:
+        entries = read_labels(file)
+    images = read_images(entries, lambda name: nullcontext(folder / name), no_progress)
+    examples = prepare(images, varied=True, whole=True, rng=rng)
+    lesson = Lesson.of(examples, DEFECTS, "flaw")
+    for method in METHODS:
+        yield from _naming(method, examples, lesson, rng)
+
+    reduced, raw = compare_with_raw(lesson, lesson.folds(5, rng), rng=rng, report=lambda _: None)
+    yield Row(
+        work="The paper's SVM tree on principal components, with its grid search",
+        data="simulated",
+        result=f"{reduced['training_s']:.2f} s after {reduced['extraction_s']:.2f} s of PCA",
+        peer=f"on raw images {raw['training_s']:.2f} s, {raw['right']['share']:.1%} right",
+        ratio=f"{raw['training_s'] / reduced['training_s']:.1f}×",
+        accuracy=f"{reduced['right']['share']:.1%} right, K = {reduced['features']}",
+        paper="much faster and slightly more accurate, K = 7",
+    )
+    yield _sizing(Path(samples) / "scans" / "welds")
+
+
+def _naming(
+    method: str, examples: list[Example], lesson: Lesson, rng: np.random.Generator
+) -> Iterator[Row]:
+    reports: list[dict[str, Any]] = [
+        figures(examples, lesson, cross_validate(method, lesson, rng=rng), "flaw")
+        for _ in range(REPEATS[method])
+    ]
+    shares = [report["right"]["share"] for report in reports]
+    by_type = np.mean([[row["share"] for row in report["classes"]] for report in reports], axis=0)
+    is_default = method == DEFAULT_METHOD
+    yield Row(
+        work=f"Naming {len(lesson.labels)} unseen flaws, {len(shares)} × 5 folds: {METHODS[method]}",
+        data="simulated",
+        result=f"{np.mean(shares):.1%} right ({min(shares):.1%} to {max(shares):.1%})",
+        accuracy="pore, crack, fusion, penetration: " + ", ".join(f"{s:.1%}" for s in by_type),
+        paper="93.3, 90.7, 94.7, 89.3 %, real flaws split at random" * (method == "paper"),
+        target="≥ 95 %" * is_default,
+        met=bool(np.mean(shares) >= 0.95) if is_default else None,
+    )
+    if is_default:
+        found, false = reports[0]["detected"], reports[0]["false_calls"]
+        yield Row(
+            work="Detecting flaws",
+            data="simulated",
+            result=f"{found['hits']} of {found['count']} detected",
+            accuracy=f"{false['hits']} of {false['count']} sound scans flagged",
+            target="≥ 98 %, and ≤ 1 sound scan in 30",
+            met=found["share"] >= 0.98 and false["share"] <= 1 / 30,
+        )
+
+
+def _sizing(folder: Path) -> Row:
+    with (folder / "truth.csv").open(encoding="utf-8") as file:
+        flaws = list(csv.DictReader(file))
+    found = {}
+    for name in {flaw["file"] for flaw in flaws}:
+        with open_measurement(folder / name) as scan:
+            found[name] = analyse_scan(scan).detections
+    worst_mm = max(
+        min(
+            max(abs(each.start - float(flaw["start_mm"])), abs(each.end - float(flaw["end_mm"])))
+            for each in found[flaw["file"]]
+        )
+        for flaw in flaws
+    )
+    count = sum(map(len, found.values()))
+    return Row(
+        work="Sizing flaws along a seam",
+        data="simulated",
+        result=f"ends within {worst_mm:.1f} mm",
+        accuracy=f"{count} indications for {len(flaws)} flaws",
+        target="one indication a flaw, within 4 mm",
+        met=count == len(flaws) and worst_mm <= 4,
+    )

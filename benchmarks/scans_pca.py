@@ -1,0 +1,77 @@
+"""`fit_pca` on a matrix of the paper's size, beside scikit-learn's `PCA(0.85)`.
+
+Each fit runs in a process of its own, so that its peak memory is its own.
+"""
+
+import json
+import sys
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from benchmarks.measure import Row, run_process
+
+SHAPE = (3_432, 58_320)
+DATA_MB = SHAPE[0] * SHAPE[1] * 4 / 2**20
+# How many echo patterns the images mix, how their variance falls, the noise, and the target.
+CASES = {"few components": (120, 1.45, 0.2, 10), "noisy images": (900, 0.7, 0.3, 4)}
+
+
+def make_images(case: str) -> np.ndarray:
+    """Mix echoes at random places, in blocks, so that nothing but the images takes memory."""
+    patterns, decay, noise, _ = CASES[case]
+    rng = np.random.default_rng(0)
+    variances = np.arange(1, patterns + 1) ** -decay
+    weights = rng.standard_normal((SHAPE[0], patterns)) * np.sqrt(variances / variances.sum())
+    centres = rng.permutation(np.linspace(50, SHAPE[1] - 50, patterns))[:, np.newaxis]
+    images = np.empty(SHAPE, dtype=np.float32)
+    for start in range(0, SHAPE[1], 720):
+        echoes = np.exp(-(((np.arange(start, start + 720) - centres) / 8) ** 2))
+        near = echoes.max(axis=1) > 1e-6
+        block = rng.standard_normal((SHAPE[0], 720), dtype=np.float32) * noise + 2
+        images[:, start : start + 720] = block + 76 * weights[:, near] @ echoes[near]
+    return images
+
+
+def fit(case: str, library: str) -> None:
+    images = make_images(case)
+    if library == "seamline":
+        from analysis.numerics.pca import fit_pca
+
+        started = time.perf_counter()
+        components = fit_pca(images).components
+    else:
+        from sklearn.decomposition import PCA
+
+        started = time.perf_counter()
+        components = PCA(0.85).fit(images).components_
+    print(json.dumps([time.perf_counter() - started, len(components)]))
+
+
+def run() -> Iterator[Row]:
+    for case, (*_, least_ratio) in CASES.items():
+        ours, peer = (
+            run_process([sys.executable, "-m", __spec__.name, case, library])
+            for library in ("seamline", "scikit-learn")
+        )
+        (seconds, count), (peer_seconds, peer_count) = map(json.loads, (ours.stdout, peer.stdout))
+        few = case == "few components"
+        yield Row(
+            work=f"PCA of 3,432 × 58,320 float32, {case}",
+            data="simulated",
+            result=f"{seconds:.2f} s",
+            peer=f"scikit-learn PCA(0.85) {peer_seconds:.1f} s, {peer.peak_mb:,.0f} MB",
+            ratio=f"{peer_seconds / seconds:.1f}×",
+            memory=f"{ours.peak_mb:,.0f} MB, {ours.peak_mb / DATA_MB - 1:.0%} over the data",
+            accuracy=f"K = {count} (peer {peer_count})",
+            paper="5.54 s, K = 7" if few else "",
+            target=f"≥ {least_ratio}×, the same K" + ", ≤ 25 % more memory" * few,
+            met=peer_seconds >= least_ratio * seconds
+            and count == peer_count
+            and (ours.peak_mb <= 1.25 * DATA_MB or not few),
+        )
+
+
+if __name__ == "__main__":
+    fit(*sys.argv[1:])
