@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from inspections.access import Person, visible
-from inspections.models import Project, Role, Upload, Verdict, Weld, WeldStatus
+from inspections.models import JobStatus, Project, Role, Upload, Verdict, Weld, WeldStatus
 
 from . import statistics
 from .filter_bar import FilterBar
@@ -60,6 +60,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
             for each in NEEDS_ATTENTION
         ],
         "statuses": statuses.values(),
+        "inbox": _in_the_inbox(request.user),
         "simulated": statistics.Tally(
             "simulated", "", welds.filter(simulated=True).count(), link(simulated="true")
         ),
@@ -77,6 +78,12 @@ def dashboard(request: HttpRequest) -> HttpResponse:
         "heat_chart_limit": MAX_WELDS if len(measured) == MAX_WELDS else None,
     }
     return render(request, "shop/dashboard.html", context)
+
+
+def _in_the_inbox(user: Person) -> int:
+    """Files that match no weld, which no weld's status can therefore tell of."""
+    unplaced = visible(user, Upload, Role.OPERATOR).filter(weld=None, withdrawn_at=None)
+    return unplaced.exclude(status=JobStatus.DONE).count()
 
 
 def _first_steps(user: Person) -> FirstSteps | None:
