@@ -68,7 +68,7 @@ def _naming(
     by_type = np.mean([[row["share"] for row in report["classes"]] for report in reports], axis=0)
     is_default = method == DEFAULT_METHOD
     yield Row(
-        work=f"Naming {len(lesson.labels)} unseen flaws, {len(shares)} × 5 folds: {METHODS[method]}",
+        work=f"Naming unseen flaws, {len(shares)} × 5 folds: {METHODS[method]}",
         data="simulated",
         result=f"{np.mean(shares):.1%} right ({min(shares):.1%} to {max(shares):.1%})",
         accuracy="pore, crack, fusion, penetration: " + ", ".join(f"{s:.1%}" for s in by_type),

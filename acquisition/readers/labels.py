@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from acquisition.readers import open_measurement
-from acquisition.readers.film_report import mm_per_unit
+from acquisition.readers.film_report import MM_PER_UNIT, unit_factor
 from acquisition.readers.headers import table_of_names
 from acquisition.readers.recognition import blaming, read_sheets
 from acquisition.readers.tables import Table, plain
@@ -73,7 +73,9 @@ def read_labels(file: IO[bytes], *, simulated: bool = False) -> list[Entry]:
     extents: list[tuple[float, float] | None] = [None] * len(table)
     if "start" in at and "end" in at:
         ends = [at["start"], at["end"]]
-        ends_mm = table.numbers(ends, blanks=True) * [mm_per_unit(table.header[e]) for e in ends]
+        ends_mm = table.numbers(ends, blanks=True) * [
+            unit_factor(table.header[e], MM_PER_UNIT) for e in ends
+        ]
         extents = [(low, high) if low <= high else None for low, high in map(sorted, ends_mm)]
     return [
         _entry(table, row, at, extent, simulated or table.says_simulated)
