@@ -1,4 +1,4 @@
-"""The fit of one spectrum beside pyswarms and NLopt's controlled random search; SFFS beside mlxtend."""
+"""One fit beside pyswarms and NLopt's controlled random search, and SFFS beside mlxtend."""
 
 import contextlib
 import tempfile
@@ -57,7 +57,7 @@ class Problem:
         return Figures(1e3 * done.seconds / len(self.frames), self.error(done.value))
 
     def pyswarms(self) -> Figures:
-        """The paper's swarm: 20 particles, 100 iterations, and the misfit summed over the pixels."""
+        """The paper's swarm: 20 particles, 100 iterations, and the misfit over all pixels."""
         # pyswarms writes a log into the working folder.
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
             from pyswarms.single import GlobalBestPSO

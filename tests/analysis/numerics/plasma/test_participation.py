@@ -1,0 +1,55 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.optimize import nnls
+
+from analysis.numerics.plasma import PlasmaSettings
+from analysis.numerics.plasma.frame import explain_frame
+from analysis.numerics.plasma.model import focus
+from analysis.numerics.plasma.profiles import Profiler
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {},
+        {"form": "inertia", "seed": 7},
+        {"lines": "nist"},
+        {"windows": [(340, 350), (470, 480)]},
+        {"windows": [(470, 480)], "species": ["Ar", "Fe", "Cr", "Ni", "Mn", "Ti", "V"]},
+    ],
+)
+def test_shares_are_those_of_non_negative_least_squares(gas_loss, gas_loss_model, values):
+    model, counts = focus(gas_loss_model, PlasmaSettings(**values)), gas_loss.counts[170:210]
+
+    profiles = Profiler(model).profile(counts)
+
+    exact = np.array(
+        [nnls(model.rows.T, frame[model.window])[0] for frame in model.correct(counts)]
+    )
+    exact *= model.shapes @ model.pixel_nm
+    assert profiles.converged.all()
+    np.testing.assert_allclose(
+        profiles.shares, exact / exact.sum(axis=1, keepdims=True), atol=0.002
+    )
+
+
+def test_a_swarm_that_is_stopped_early_says_so(gas_loss, gas_loss_model):
+    model = replace(gas_loss_model, settings=PlasmaSettings(iterations=2))
+
+    assert not Profiler(model).profile(gas_loss.counts[100:110]).converged.any()
+
+
+def test_one_frame_laid_open_repeats_the_profile(gas_loss, gas_loss_outcome, gas_loss_model):
+    argon = next(series for series in gas_loss_outcome.series if series.name == "Ar II")
+
+    found = explain_frame(gas_loss_model, gas_loss.counts[200])
+
+    stored = argon.values[argon.axis == gas_loss.time_s[200]]
+    assert found.values.shares[0, 0] == pytest.approx(stored[0], abs=0.001)
+    assert found.unexplained[0] > 5 * found.unexplained[-1]
+    assert found.unexplained[-1] == pytest.approx(1 - found.values.explained[0], abs=1e-5)
+    assert np.nanstd(gas_loss_model.correct(gas_loss.counts[200]) - found.fit) < 15
+    assert "Ar II 434.81" in map(str, found.labels.values())
+    assert explain_frame(gas_loss_model, gas_loss.counts[0]) is None

@@ -1,0 +1,53 @@
+import json
+
+import numpy as np
+import pytest
+
+from acquisition.readers import open_measurement
+from analysis.numerics.plasma import PlasmaSettings, analyse_spectra
+
+METALS = ("Al", "Cr", "Cu", "Fe", "Mg", "Mn", "Ni", "Ti", "V", "Zn")
+
+
+@pytest.fixture(scope="module")
+def expected(samples):
+    return json.loads((samples / "expected.json").read_text())
+
+
+def analyse(path, **values):
+    with open_measurement(path) as spectra:
+        return analyse_spectra(spectra, PlasmaSettings(**values))
+
+
+@pytest.mark.parametrize("metal", METALS)
+def test_a_real_metal_is_named_first(samples, metal):
+    path = samples / f"spectra/metals/{metal}_spectrum.csv"
+
+    summary = analyse(path, windows=[(235, 455)], species=METALS).summary
+
+    assert summary["species"][0].split()[0] == metal
+
+
+def test_real_argon_is_named_without_its_broken_frame_or_an_indication(samples):
+    outcome = analyse(samples / "spectra/argon-plasma.csv")
+
+    assert outcome.summary["species"] == ["Ar I", "Ar II"]
+    assert outcome.summary["frames_fitted"] == 299
+    assert not outcome.detections
+
+
+@pytest.mark.parametrize("name", ["gas-loss-twice", "oil", "sound-1", "sound-2", "torch-off-joint"])
+def test_arcs_by_an_independent_simulator_give_their_truth(samples, expected, name):
+    truth = expected[f"spectra/simulated/{name}.npz"]
+
+    outcome = analyse(samples / f"spectra/simulated/{name}.npz")
+
+    found = [[one.start, one.end] for one in outcome.detections]
+    np.testing.assert_allclose(found, truth["disturbances_s"], atol=0.15)
+    assert outcome.summary["temperature_k"] == pytest.approx(truth["temperature_k"], rel=0.02)
+
+
+def test_nothing_fits_real_lamps_and_reflectances(samples, expected):
+    names = [name for name in expected if "/exports/" in name and "pixels" in expected[name]]
+
+    assert {analyse(samples / name).inconclusive[:12] for name in names} == {"Nothing fits"}
