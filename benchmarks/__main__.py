@@ -7,12 +7,11 @@ import pkgutil
 import platform
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from importlib import import_module
 from pathlib import Path
 
 import psutil
 
-from benchmarks.measure import Row
+from benchmarks.measure import Row, rows_of
 
 COLUMNS = {
     "work": "Work",
@@ -25,10 +24,6 @@ COLUMNS = {
     "paper": "Paper",
     "target": "Target",
 }
-
-
-def rows_of(name: str) -> list[Row]:
-    return list(import_module(f"benchmarks.{name}").run())
 
 
 def line(row: Row) -> str:

@@ -8,6 +8,7 @@ import subprocess
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Generic, Literal, TypeVar
 
 T = TypeVar("T")
@@ -25,6 +26,10 @@ class Row:
     paper: str = ""  # The published figure, where one compares.
     target: str = ""
     met: bool | None = None
+
+
+def rows_of(name: str) -> list[Row]:
+    return list(import_module(f"benchmarks.{name}").run())
 
 
 @dataclass(frozen=True)

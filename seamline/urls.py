@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("seamline.operations.urls")),
     path("", include("acquisition.urls")),
     path("", include("acquisition.register.urls")),
+    path("", include("acquisition.labelled.urls")),
     path("", include("analysis.spectroscopy.urls")),
     path("", include("analysis.training.urls")),
     path("", include("analysis.viewers.urls")),

@@ -1,0 +1,1 @@
+"""A simulated shop with the papers' cases, for trying Seamline."""

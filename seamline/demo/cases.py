@@ -1,0 +1,118 @@
+"""The demo's welds, and the files that the simulators write for each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from acquisition.simulators import arc, power, radiographs, scans
+
+SPEED_MM_S = 5.0
+LENGTH_MM = 100.0
+ARC_START_S = 1.0
+
+
+@dataclass(frozen=True)
+class TigCase:
+    """One of the plasma paper's seams."""
+
+    code: str
+    material: str
+    remark: str
+    arc: str  # A name in acquisition.simulators.arc.CASES.
+    changes: tuple[power.Change, ...] = ()
+    on_film: tuple[radiographs.Flaw, ...] = ()
+
+    def write(self, folder: Path, seed: int) -> Iterator[Path]:
+        spectra = arc.simulate_arc(arc.CASES[self.arc], seed=seed)
+        arc.write_spectra(spectra, path := folder / f"{self.code}-spectra.npz")
+        yield path
+        log = power.simulate_arc(changes=self.changes, seed=seed)
+        power.write_power_log(log, path := folder / f"{self.code}-power.csv")
+        yield path
+        yield _write_film(folder / f"{self.code}-film.dcm", self.on_film, seed)
+
+
+@dataclass(frozen=True)
+class BeamCase:
+    """A 55 mm electron-beam weld, as in the phased-array paper."""
+
+    code: str
+    remark: str
+    flaws: tuple[scans.Flaw, ...] = ()
+    on_film: tuple[radiographs.Flaw, ...] = ()
+    uncoupled_mm: tuple[float, float] | None = None
+
+    def write(self, folder: Path, seed: int) -> Iterator[Path]:
+        log = power.simulate_beam(current_ma=200, voltage_kv=70, seed=seed)
+        power.write_power_log(log, path := folder / f"{self.code}-power.csv")
+        yield path
+        yield _write_film(folder / f"{self.code}-film.dcm", self.on_film, seed)
+
+    def write_scan(self, folder: Path, seed: int) -> Path:
+        scan = scans.simulate_seam(
+            self.flaws, length_mm=LENGTH_MM, uncoupled_mm=self.uncoupled_mm, seed=seed
+        )
+        scans.write_scan(path := folder / f"{self.code}-scan.npz", scan)
+        return path
+
+
+def _write_film(path: Path, flaws: tuple[radiographs.Flaw, ...], seed: int) -> Path:
+    rng = np.random.default_rng(seed)
+    film = radiographs.simulate_radiograph(flaws, rng=rng, length_mm=LENGTH_MM, width_mm=20)
+    radiographs.write_radiograph(path, film)
+    return path
+
+
+def _change(start_mm: float, end_mm: float, **factors: float) -> power.Change:
+    return power.Change(*(ARC_START_S + mm / SPEED_MM_S for mm in (start_mm, end_mm)), **factors)
+
+
+SOUND = TigCase(
+    "T-01", "Inconel 718", "A sound seam, and the reference for its procedure.", "sound"
+)
+TIG_CASES = (
+    SOUND,
+    TigCase(
+        "T-02",
+        "AISI 304",
+        "The shielding gas fails twice.",
+        "gas_loss",
+        on_film=(radiographs.Flaw("porosity", 43, 49), radiographs.Flaw("porosity", 64, 67)),
+    ),
+    TigCase(
+        "T-03",
+        "Inconel 718",
+        "The torch leaves the joint.",
+        "off_joint",
+        changes=(_change(55, 70, voltage=1.25),),
+        on_film=(radiographs.Flaw("lack_of_fusion", 56, 70, offset_mm=1.5),),
+    ),
+    TigCase("T-04", "Inconel 718", "A misaligned joint, which heat input misses.", "misaligned"),
+    TigCase(
+        "T-05",
+        "Ti-6Al-4V",
+        "Oil on the joint. The arc drags it along, so the pores come later.",
+        "oil",
+        changes=(_change(70, 76, current=0.75),),
+        on_film=(radiographs.Flaw("porosity", 69, 77),),
+    ),
+)
+
+BEAM_CASES = (
+    BeamCase(
+        "E-01",
+        "All four types of flaw.",
+        flaws=(
+            scans.Flaw("pore", 10, 16, depth_mm=24),
+            scans.Flaw("crack", 30, 42, depth_mm=33),
+            scans.Flaw("lack_of_fusion", 56, 68, depth_mm=40),
+            scans.Flaw("lack_of_penetration", 80, 92),
+        ),
+        on_film=(radiographs.Flaw("pore", 12, 14), radiographs.Flaw("lack_of_penetration", 80, 92)),
+    ),
+    BeamCase("E-02", "A crack, for which a repair is ordered.", (scans.Flaw("crack", 44, 58, 30),)),
+    BeamCase("E-03", "A sound weld."),
+    BeamCase("E-04", "The probe loses its coupling for a while.", uncoupled_mm=(60, 74)),
+)

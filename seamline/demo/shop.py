@@ -1,0 +1,187 @@
+"""Building the demo shop by the same routes that people use."""
+
+import shutil
+import time
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+from pathlib import Path
+
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from acquisition import intake
+from acquisition.simulators.scans import write_labelled_set
+from analysis.spectroscopy import plans
+from analysis.training import in_use
+from analysis.training.running import request_training
+from inspections import editing, files, jobs
+from inspections.models import (
+    Decision,
+    Job,
+    JobStatus,
+    Kind,
+    Membership,
+    Procedure,
+    Project,
+    Review,
+    Role,
+    Specimen,
+    Verdict,
+    Weld,
+    Welder,
+    WeldStatus,
+)
+from inspections.models.training import LabelledSet
+from inspections.reviewing import review
+from inspections.verdicts import give_verdict
+from seamline.demo import cases
+
+STAMPS = ("W-07", "W-12", "W-31")
+LABELLED_PER_DEFECT = 30
+
+
+class Shop:
+    @transaction.atomic
+    def __init__(self, password: str) -> None:
+        """Make the accounts and the register, which is quick. `fill` does the rest."""
+        hashed = make_password(password)
+        admin = User.objects.create(username="admin", password=hashed, is_superuser=True)
+        self.project = Project(code="DEMO", name="Simulated welds")
+        editing.save(self.project, admin)
+        self.people = {}
+        for role in Role:
+            user = self.people[role] = User.objects.create(
+                username=role.label.lower(), password=hashed
+            )
+            editing.save(Membership(project=self.project, user=user, role=role), admin)
+
+        self.welds: dict[str, Weld] = {}
+        for tig in cases.TIG_CASES:
+            procedure = self._procedure(f"TIG {tig.material}", "141", 0.13, 0.17)
+            required = [Kind.SPECTRA, Kind.POWER, Kind.RADIOGRAPH]
+            self._register(tig, self._specimen(tig.material, 2), procedure, required)
+        for beam in cases.BEAM_CASES:
+            procedure = self._procedure("EB Ti-6Al-4V", "511", 2.5, 3.1)
+            self._register(beam, self._specimen("Ti-6Al-4V", 55), procedure, [Kind.SCAN])
+
+    def fill(self) -> None:
+        """Simulate the instruments' files and send them in, while the workers keep up."""
+        manager = self.people[Role.MANAGER]
+        with files.scratch() as folder:
+            folder.mkdir()
+            self._send(cases.SOUND.code, cases.SOUND.write(folder, seed=0))
+            labelled = self._import_labelled_set(folder)
+            sound = self.welds[cases.SOUND.code]
+            spectra = sound.recordings.filter(kind=Kind.SPECTRA)
+            _wait_until(spectra.exists)
+            assert sound.procedure is not None
+            plans.assign(sound.procedure, manager, reference=spectra.get())
+            _wait_for(labelled)
+            model = request_training(
+                self.project, manager, labelled_sets=[labelled], name="Electron beam, 55 mm"
+            )
+
+            for seed, case in enumerate((*cases.TIG_CASES[1:], *cases.BEAM_CASES), start=1):
+                self._send(case.code, case.write(folder, seed))
+            _wait_for(model)
+            in_use.activate(model, manager)
+            for seed, beam in enumerate(cases.BEAM_CASES):
+                self._send(beam.code, [beam.write_scan(folder, seed)])
+
+        _wait_until(lambda: not Weld.objects.filter(status=WeldStatus.ANALYSING).exists())
+        self._decide("T-01", Decision.ACCEPT)
+        self._decide("E-02", Decision.REPAIR)
+        self._decide("E-03", Decision.ACCEPT)
+
+    def _specimen(self, material: str, thickness_mm: float) -> Specimen:
+        code = f"{material}, {thickness_mm} mm"
+        return Specimen.objects.get_or_create(
+            project=self.project, code=code, material=material, thickness_mm=thickness_mm
+        )[0]
+
+    def _procedure(self, code: str, process: str, lowest: float, highest: float) -> Procedure:
+        return Procedure.objects.get_or_create(
+            project=self.project,
+            code=code,
+            process=process,
+            heat_input_min_kj_mm=lowest,
+            heat_input_max_kj_mm=highest,
+        )[0]
+
+    def _register(
+        self,
+        case: cases.TigCase | cases.BeamCase,
+        specimen: Specimen,
+        procedure: Procedure,
+        required: list[Kind],
+    ) -> None:
+        number = len(self.welds)
+        stamp = STAMPS[number % len(STAMPS)]
+        weld = self.welds[case.code] = Weld(
+            project=self.project,
+            specimen=specimen,
+            procedure=procedure,
+            code=case.code,
+            length_mm=cases.LENGTH_MM,
+            welder=Welder.objects.get_or_create(project=self.project, stamp=stamp)[0],
+            welded_on=timezone.localdate() - timedelta(days=80 - 9 * number),
+            remark=case.remark,
+        )
+        editing.save(weld, self.people[Role.MANAGER])
+        editing.set_requirements(weld, required, self.people[Role.MANAGER])
+
+    def _send(self, code: str, paths: Iterable[Path]) -> None:
+        for path in paths:
+            with path.open("rb") as file:
+                intake.receive(
+                    file,
+                    path.name,
+                    weld=self.welds[code],
+                    user=self.people[Role.OPERATOR],
+                    speed_mm_s=cases.SPEED_MM_S,
+                )
+
+    def _import_labelled_set(self, folder: Path) -> LabelledSet:
+        labels = write_labelled_set(folder / "labelled", LABELLED_PER_DEFECT, sound=10, seed=100)
+        archive = shutil.make_archive(str(labels.parent), "zip", labels.parent)
+        labelled = LabelledSet.objects.create(
+            project=self.project,
+            name="Simulated flaws",
+            file=files.keep(Path(archive)),
+            simulated=True,
+            created_by=self.people[Role.MANAGER],
+        )
+        jobs.submit(labelled)
+        return labelled
+
+    def _decide(self, code: str, decision: Decision) -> None:
+        """Give the dashboard some verdicts, unless a visitor has been there first."""
+        inspector, weld = self.people[Role.INSPECTOR], self.welds[code]
+        if weld.verdicts.exists():
+            return
+        for indication in weld.indications.filter(current=True, review=None):
+            confirmation = Review(indication=indication, action=Review.Action.CONFIRM)
+            review(confirmation, inspector, seen_review_id=None)
+        weld.refresh_from_db()
+        verdict = Verdict(
+            weld=weld,
+            decision=decision,
+            standard="Demo standard",
+            level="B",
+            remark="Simulated: entered by the demo itself.",
+        )
+        give_verdict(verdict, inspector, seen_revision=weld.revision)
+
+
+def _wait_until(condition: Callable[[], bool]) -> None:
+    while not condition():
+        time.sleep(0.2)
+
+
+def _wait_for(job: Job) -> None:
+    _wait_until(type(job).objects.filter(pk=job.pk, finished_at__isnull=False).exists)
+    job.refresh_from_db()
+    if job.status != JobStatus.DONE:
+        raise RuntimeError(f"{job} stopped: {job.error}")
