@@ -5,10 +5,11 @@ Nothing is deleted or re-pointed, so an earlier verdict still names what it rest
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from acquisition import intake
+from acquisition.reading.film_results import ROWS
 from acquisition.weld_names import full_name
 from inspections import access, audit, recordings, status
 from inspections.access import Person
@@ -36,8 +37,9 @@ def why_guarded(recording: Recording) -> str:
 def withdraw(recording: Recording, user: Person, reason: str) -> None:
     _hold(recording, user)
     recordings.withdraw(recording, user, reason)
-    # The same bytes may now be sent again.
-    _own_uploads(recording).update(withdrawn_at=timezone.now())
+    # The same bytes may now be sent again. A table that was dropped elsewhere stays that weld's.
+    own = recording.uploads.filter(weld=recording.weld_id, status=JobStatus.DONE)
+    own.update(withdrawn_at=timezone.now())
 
 
 @transaction.atomic
@@ -51,11 +53,9 @@ def move(recording: Recording, user: Person, target: Weld, reason: str) -> Recor
         status.lock(weld_id)
     _hold(recording, user)
     originals = list(recording.uploads.all())
-    checksums = recording.uploads.filter(corrects=None).values("file")
-    on_target = Q(weld=target, withdrawn_at=None) | Q(
-        recordings__weld=target, recordings__withdrawn_at=None
-    )
-    if Upload.objects.filter(on_target, file__in=checksums, corrects=None).exists():
+    # A table of results is one original for many welds of a project, each with its own rows.
+    is_shared = ROWS in recording.details and target.project_id == source.project_id
+    if not is_shared and _has_file_of(target, recording):
         raise ValidationError(f"{target} has this file already. Withdraw it here instead.")
     withdraw(recording, user, f"Moved to {full_name(target)}: {reason}")
 
@@ -64,7 +64,9 @@ def move(recording: Recording, user: Person, target: Weld, reason: str) -> Recor
     moved.weld, moved.latest_run, moved.result = target, None, None
     moved.withdrawn_at, moved.withdrawn_reason = None, ""
     moved.save()
-    moved.uploads.set(Upload.objects.bulk_create(_copy(each, moved) for each in originals))
+    if not is_shared:
+        originals = Upload.objects.bulk_create(_copy(each, moved) for each in originals)
+    moved.uploads.set(originals)
     audit.record(user, moved, f"Moved {moved} here from {full_name(source)}: {reason}")
     recordings.request_run(moved, user)
     return moved
@@ -105,9 +107,12 @@ def _hold(recording: Recording, user: Person) -> None:
         raise PermissionDenied(f"{why} Ask an inspector to change {recording}.")
 
 
-def _own_uploads(recording: Recording) -> QuerySet[Upload]:
-    """A table of results that was dropped on another weld stays that weld's."""
-    return recording.uploads.filter(weld=recording.weld_id, status=JobStatus.DONE)
+def _has_file_of(weld: Weld, recording: Recording) -> bool:
+    checksums = recording.uploads.filter(corrects=None).values("file")
+    there = Q(weld=weld, withdrawn_at=None) | Q(
+        recordings__weld=weld, recordings__withdrawn_at=None
+    )
+    return Upload.objects.filter(there, file__in=checksums, corrects=None).exists()
 
 
 def _copy(original: Upload, recording: Recording) -> Upload:

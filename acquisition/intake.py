@@ -13,9 +13,9 @@ from django.core.files import File
 from django.db import transaction
 from django.template.defaultfilters import filesizeformat
 
-from inspections import audit, files, jobs, status
+from inspections import audit, files, jobs, recordings, status
 from inspections.access import Person
-from inspections.models import JobStatus, Project, Recording, StoredFile, Upload, Weld
+from inspections.models import JobStatus, Project, Recording, Run, StoredFile, Upload, Weld
 
 RESERVE_BYTES = 200 * 2**20  # Left free on the disk, so that the database can still write.
 MAX_SINGLE_BYTES = 2 * 2**20  # No export of one spectrum is larger.
@@ -102,12 +102,14 @@ def admit(
     """Queue files that arrived together. Without a weld they go to the inbox of `project`."""
     if weld:
         status.lock(weld.pk)  # Two senders of the same bytes take turns here.
+        project = weld.project
     batch = uuid.uuid4() if len(arrivals) > 1 else None
+    present = present_at(project, weld, [arrival.file.pk for arrival in arrivals])
     receipts = []
     for arrival in arrivals:
         upload = Upload(
             **vars(arrival),
-            project=weld.project if weld else project,
+            project=project,
             weld=weld,
             created_by=user,
             options={"rate_hz": rate_hz} if rate_hz else {},
@@ -118,28 +120,28 @@ def admit(
             corrects=corrects,
             purpose=purpose,
         )
-        if earlier := twin_of(upload):
-            receipts.append(_repeat(earlier, upload))
-        else:
-            upload.save()
+        earlier = upload if corrects else present.setdefault(identity(upload), upload)
+        receipts.append(Receipt(upload) if earlier is upload else _repeat(earlier, upload))
+    if new := Upload.objects.bulk_create(each.upload for each in receipts if not each.duplicate):
+        for upload in new:
             jobs.submit(upload)
-            receipts.append(Receipt(upload))
-    if new := [receipt.upload for receipt in receipts if not receipt.duplicate]:
         audit.record(user, new[0], f"Uploaded {listed([each.name for each in new])}")
         if weld:
             status.reopen(weld.pk)
     return receipts
 
 
-def twin_of(upload: Upload) -> Upload | None:
-    """The upload that has already brought the same bytes to the same place."""
-    if upload.corrects_id:
-        return None
-    twins = Upload.objects.filter(
-        project=upload.project, weld=upload.weld, file=upload.file, withdrawn_at=None, corrects=None
-    )
-    # In the inbox only its name tells which weld a file is for.
-    return (twins if upload.weld else twins.filter(name=upload.name)).exclude(pk=upload.pk).first()
+def identity(upload: Upload) -> tuple[str, str]:
+    """What a second copy shares. In the inbox only its name tells which weld a file is for."""
+    return upload.file_id, "" if upload.weld_id else upload.name
+
+
+def present_at(
+    project: Project | None, weld: Weld | None, checksums: Sequence[str]
+) -> dict[tuple[str, str], Upload]:
+    """The uploads that have already brought any of these files to a weld or an inbox."""
+    there = Upload.objects.filter(project=project, weld=weld, withdrawn_at=None, corrects=None)
+    return {identity(upload): upload for upload in there.filter(file__in=checksums)}
 
 
 def _repeat(earlier: Upload, again: Upload) -> Receipt:
@@ -147,6 +149,8 @@ def _repeat(earlier: Upload, again: Upload) -> Receipt:
     notice = f"{again.name} is here already"
     if again.name != earlier.name:
         notice += f", as {earlier.name}"
+    if earlier.pk is None:  # They arrived together.
+        return Receipt(earlier, f"{notice}. Nothing was added.")
     given = {
         name: value
         for name, value in (("speed_mm_s", again.speed_mm_s), ("start_mm", again.start_mm))
@@ -167,6 +171,12 @@ def _repeat(earlier: Upload, again: Upload) -> Receipt:
         audit.record(again.created_by, reader, f"Sent {reader} again", changes)
         jobs.retry(reader)
         return Receipt(earlier, f"{notice}. It is being read again.")
+    failed = Run.objects.filter(
+        latest_of__uploads=earlier, latest_of__withdrawn_at=None, status=JobStatus.FAILED
+    )
+    if not changes and (run := failed.filter(latest_of__weld=again.weld_id).first()):
+        recordings.request_run(run.recording, again.created_by)
+        return Receipt(earlier, f"{notice}. It is being analysed again.")
     if changes:
         return Receipt(
             earlier,

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from acquisition.intake import listed, twin_of
+from acquisition.intake import identity, listed, present_at
 from inspections import access, audit, jobs, status
 from inspections.access import Person
 from inspections.models import JobStatus, Project, Role, Upload, Weld
@@ -100,22 +100,26 @@ def assign(uploads: Sequence[Upload], user: Person, project: Project, weld: Weld
     if weld:
         status.lock(weld.pk)
     members = _with_parts(uploads).filter(weld=None, withdrawn_at=None)
-    taken, twins = [], []
-    for upload in members.order_by("pk").select_for_update(no_key=True):
-        upload.project, upload.weld, upload.part_of = project, weld, None
-        if twin_of(upload):
-            upload.withdrawn_at = timezone.now()
-        (twins if upload.withdrawn_at else taken).append(upload)
-        upload.save(update_fields=["project", "weld", "part_of", "withdrawn_at", "updated_at"])
-    if not taken and not twins:
+    held = list(members.order_by("pk").select_for_update(no_key=True))
+    if not held:
         raise ValidationError("Someone has dealt with these files already.")
+    if table := members.exclude(project=project).exclude(recordings=None).first():
+        raise ValidationError(f"{table} has given results to welds of {table.project}.")
+    present = present_at(project, weld, [upload.file_id for upload in held])
+    taken: list[Upload] = []
+    twins: list[Upload] = []
+    for upload in held:
+        upload.project, upload.weld = project, weld
+        (taken if present.setdefault(identity(upload), upload) == upload else twins).append(upload)
 
     told = []
     if taken:
         told.append(f"Assigned {listed([each.name for each in taken])} to {weld or project}.")
     if twins:
         told.append(f"{weld or project} has {listed([each.name for each in twins])} already.")
-        _of(twins).update(status=JobStatus.FAILED, claim=None, need="", error=told[-1])
+        ended = {"status": JobStatus.FAILED, "claim": None, "need": "", "error": told[-1]}
+        _of(twins).update(withdrawn_at=timezone.now(), part_of=None, **ended)
+    _of(held).update(project=project, weld=weld)
     audit.record(user, (taken or twins)[0], " ".join(told).removesuffix("."))
     _start_over(_of(taken), batch=uuid.uuid4())
     if weld and taken:

@@ -18,6 +18,7 @@ from acquisition.capture.preview import Preview
 from acquisition.capture.server import Declined, Unreachable
 from acquisition.capture.spool import Header, Recorder
 from acquisition.capture.trigger import Trigger
+from analysis.numerics.plasma.lines import line_table
 
 LIVE_EVERY_S = 0.2
 WAITING_EVERY_S = 1.0
@@ -84,6 +85,7 @@ class Session:
         self.say("The arc has struck.")
 
     def _show(self) -> None:
+        line_table()  # Loaded now, so that the first picture of the arc need not wait for it.
         preview, waiting_due_s = None, 0.0
         while not self.stopping.wait(LIVE_EVERY_S):
             if (recorder := self._recorder) is None:

@@ -44,7 +44,7 @@ def _mean(spectra: Spectra) -> Spectra:
 
 def _check(spectrum: Spectra, spectra: Spectra, upload: Upload) -> None:
     """Refuse it here, so that the recording keeps an analysis that works."""
-    from analysis.numerics.plasma.analysis import corrections_for  # Slow to import.
+    from analysis.numerics.plasma.corrections import corrections_for  # Slow to import.
 
     if upload.purpose == Upload.Purpose.RESPONSE:
         corrections_for(spectra, None, spectrum)

@@ -5,12 +5,13 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 
 from acquisition import intake
 from acquisition.watch.folder import Look, copy_if_still, survey
@@ -58,10 +59,12 @@ class Watcher:
         self.sightings: dict[Path, Sighting] = {}
         self.problems: dict[Path, str] = {}
         self._taken: dict[Path, Look] = {}
+        self._find = cache(self._look_up)  # For one poll: a series names one weld many times.
 
     def poll(self, clock: Callable[[], float]) -> None:
         """Look once, and take what has finished."""
         now_s = clock()  # Before looking, so that a slow look is not taken for a quiet file.
+        self._find.cache_clear()
         self._look(clock)
         groups: dict[object, list[Path]] = defaultdict(list)
         for path, sighting in sorted(self.sightings.items()):
@@ -119,14 +122,16 @@ class Watcher:
 
     def _admit(self, group: dict[Path, intake.Arrival], destination: Destination) -> None:
         """The uploads and the note that they were taken share a transaction, against a crash."""
+        notes = [
+            WatchedFile(_key(path), *self.sightings[path].look, arrival.file.pk)
+            for path, arrival in group.items()
+        ]
         with transaction.atomic():
-            new = []
-            for path, arrival in group.items():
-                notes = WatchedFile.objects.filter(pk=_key(path), sha256=arrival.file.pk)
-                if not notes.exists():  # Else only its date has changed.
-                    new.append(arrival)
-                look = self.sightings[path].look
-                WatchedFile(_key(path), look.size_bytes, look.modified_ns, arrival.file.pk).save()
+            earlier = WatchedFile.objects.filter(pk__in=[note.pk for note in notes])
+            known = set(earlier.values_list("pk", "sha256"))  # Of these only the date has changed.
+            new = [each for path, each in group.items() if (_key(path), each.file.pk) not in known]
+            earlier.delete()
+            WatchedFile.objects.bulk_create(notes)
             receipts = intake.admit(new, user=None, simulated=self.simulated, **vars(destination))
         for path in group:
             self._taken[path] = self.sightings.pop(path).look
@@ -139,21 +144,25 @@ class Watcher:
 
     def _destination(self, path: Path) -> Destination:
         """A weld only if every pattern that finds one finds the same."""
-        projects = Project.objects.filter(pk=self.project.pk) if self.project else Project.objects
-        welds = Weld.objects.filter(project__in=projects.all())
-        found, named = set(), set()
-        for pattern in self.patterns:
-            if codes := pattern.codes(self._relative(path)):
-                named.add(codes.get("project"))
-                with suppress(NoSuchWeld):
-                    found.add(find_weld(welds, **codes))
+        named = [codes for each in self.patterns if (codes := each.codes(self._relative(path)))]
+        found = {weld for codes in named if (weld := self._find(**codes))}
         if len(found) == 1:
             weld = found.pop()
             return Destination(weld.project, weld)
-        for candidates in (projects.filter(code__in=named), projects.all()):
+        codes_named = [codes.get("project") for codes in named]
+        for candidates in (self._projects().filter(code__in=codes_named), self._projects()):
             if len(first := candidates[:2]) == 1:
                 return Destination(first[0], None)
         return Destination(None, None)
+
+    def _look_up(self, **codes: str) -> Weld | None:
+        try:
+            return find_weld(Weld.objects.filter(project__in=self._projects()), **codes)
+        except NoSuchWeld:
+            return None
+
+    def _projects(self) -> QuerySet[Project]:
+        return Project.objects.filter(**{"pk": self.project.pk} if self.project else {})
 
     def _relative(self, path: Path) -> str:
         return intake.printable(path.relative_to(self.folder).as_posix())

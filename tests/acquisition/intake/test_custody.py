@@ -76,6 +76,14 @@ def test_move_never_doubles_a_file(drop, act, weld, target, operator):
     assert recording.withdrawn_at is None
 
 
+def test_rows_of_a_table_can_join_a_weld_that_has_others(drop, act, work, weld, target, inspector):
+    drop({"rt.csv": film_table(f"{weld},1,2,100,reject", f"{target},5,6,401,reject")})
+    act("move", weld.recordings.get(), **onto(target))
+    work()
+    assert sorted(target.indications.values_list("iso_code", flat=True)) == ["100", "401"]
+    assert not weld.indications.filter(current=True).exists()
+
+
 def test_move_keeps_out_of_other_peoples_projects(drop, act, weld, operator):
     drop({"log.csv": power_log()})
     foreign = WeldFactory()

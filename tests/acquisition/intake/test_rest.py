@@ -36,7 +36,7 @@ def test_upload_is_done_only_once_it_is_analysed(api, post, work, weld):
     assert recording.result.summary["arc_energy_kj_mm"] == pytest.approx(0.2, rel=0.03)
 
 
-def test_failed_analysis_shows_as_a_failed_upload(api, post):
+def test_failed_analysis_shows_as_a_failed_upload_until_it_is_sent_again(api, post):
     def fail(run, progress):
         raise MeasurementError("No arc.")
 
@@ -45,6 +45,8 @@ def test_failed_analysis_shows_as_a_failed_upload(api, post):
     work_off(Run, Run.objects.get().pk, fail)
 
     assert (state(api, response)["status"], state(api, response)["error"]) == ("failed", "No arc.")
+
+    assert post(power_log()).json()["status"] == "running"
 
 
 @pytest.mark.parametrize("content", [b"", b"\x00\x01\x02 not a measurement"])

@@ -39,7 +39,7 @@ def test_spectra_that_are_no_series_can_be_kept_apart(client, operator, drop, wo
     lead, _ = drop({"iron.txt": spectrum(1), "zinc.txt": spectrum(2)})
     client.post(reverse("acquisition:keep_apart", args=[lead.pk]))
     work()
-    assert [each.name for each in weld.recordings.all()] == ["iron.txt", "zinc.txt"]
+    assert {each.name for each in weld.recordings.all()} == {"iron.txt", "zinc.txt"}
 
 
 def test_other_spectrometers_and_other_files_stay_out_of_a_series(drop, weld):
