@@ -71,7 +71,7 @@ def secret_key(folder: Path) -> str:
 def database(folder: Path) -> dict[str, Any]:
     url = service_url("DATABASE_URL", "postgresql", "postgres", "sqlite")
     embedded = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(folder / "seamline.db")}
-    config = environ.Env.db_url_config(url) if url else embedded
+    config: dict[str, Any] = environ.Env.db_url_config(url) if url else embedded
     if config["ENGINE"].endswith("sqlite3"):
         options = {
             "init_command": "PRAGMA journal_mode=WAL",  # Readers never wait for the writer.

@@ -1,6 +1,5 @@
 """Settings. What differs between installations is in the environment: see docs/production.md."""
 
-import logging
 from datetime import timedelta
 from pathlib import Path
 
@@ -195,7 +194,5 @@ LOGGING = {
         "django": {"level": "WARNING"},  # Without its handler that mails whole requests.
         "axes": {"level": "ERROR"},  # People type passwords into the field for their name.
         "waitress.queue": {"level": "ERROR"},  # It warns whenever a request has to wait.
-        # Celery reports a lost broker in pages of traceback. The sweeper says so in a line.
-        "celery.worker": {"level": logging.CRITICAL + 1},
     },
 }

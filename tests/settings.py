@@ -10,7 +10,11 @@ atexit.register(shutil.rmtree, os.environ["SEAMLINE_DATA_DIR"], ignore_errors=Tr
 
 from seamline.settings import *  # noqa: E402, F403
 
-PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# The first is quick. The second reads the passwords in backups.
+PASSWORD_HASHERS = [
+    "django.contrib.auth.hashers.MD5PasswordHasher",
+    "django.contrib.auth.hashers.PBKDF2PasswordHasher",
+]
 CELERY_BROKER_URL = "memory://localhost/"
 WHITENOISE_AUTOREFRESH = True  # Spares each test client a walk through all static files.
 DATABASES["default"]["CONN_MAX_AGE"] = 0  # noqa: F405

@@ -33,7 +33,7 @@ def claim(model: type[J], pk: int) -> J | None:
     model.objects.filter(pk=pk, status=JobStatus.QUEUED).update(
         status=JobStatus.RUNNING, claim=token, lease_until=_lease(), attempts=F("attempts") + 1
     )
-    return model.objects.filter(pk=pk, claim=token).first()
+    return model._default_manager.filter(pk=pk, claim=token).first()
 
 
 def renew(job: Job, share: float, step: str) -> None:
@@ -93,7 +93,7 @@ def requeue(job: Job, *, attempts: int) -> None:
         jobs.submit(job)
 
 
-def _held(job: J) -> QuerySet[J]:
+def _held(job: Job) -> QuerySet[Job]:
     return type(job).objects.filter(pk=job.pk, status=JobStatus.RUNNING, claim=job.claim)
 
 

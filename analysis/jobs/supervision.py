@@ -54,17 +54,19 @@ def hand_over(model: type[J], pk: int, work: Work[J]) -> None:
     """Have the job done. Return once there is room for the next."""
     room = Event()
 
-    def claim_and_supervise() -> None:
+    def supervise(job: J) -> None:
         try:
             with _outage_logged():
-                if not stopping.is_set() and (job := claims.claim(model, pk)):
-                    _supervise(job, work, room.set)
+                _supervise(job, work, room.set)
         finally:
-            db.connections.close_all()
             room.set()
+            db.connections.close_all()
 
-    Thread(target=claim_and_supervise, daemon=False).start()
-    room.wait()
+    with _outage_logged():
+        db.close_old_connections()
+        if not stopping.is_set() and (job := claims.claim(model, pk)):
+            Thread(target=supervise, args=(job,), daemon=False).start()
+            room.wait()
 
 
 def _supervise(job: J, work: Work[J], make_room: Callable[[], None]) -> None:

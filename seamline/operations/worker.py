@@ -32,6 +32,7 @@ def working(slots: int) -> Iterator[None]:
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(name, "1")  # Jobs share the cores between them.
     os.environ["PYTHONSAFEPATH"] = "1"  # They import nothing from the current folder.
+    consumers = [_consumer(queue) for queue in ["analysis"] * slots + ["training"]]
 
     me = Worker.objects.create(
         host=socket.gethostname(), process_id=os.getpid(), slots=slots, seen_at=Now()
@@ -39,7 +40,7 @@ def working(slots: int) -> Iterator[None]:
     _repeat(lambda: _sweep(me), min(PAUSE_S, settings.JOB_LEASE_S / 4))
     _repeat(sweeper.resend_lost, PAUSE_S)
     _repeat(_tidy, TIDY_EVERY_S)
-    Thread(target=_start_consumers, args=(slots,), daemon=True).start()
+    Thread(target=_start_consumers, args=(consumers,), daemon=True).start()
     try:
         yield
     finally:
@@ -49,17 +50,20 @@ def working(slots: int) -> Iterator[None]:
             me.delete()
 
 
-def _start_consumers(slots: int) -> None:
+def _start_consumers(consumers: list[Callable[[], None]]) -> None:
     supervision.warm_up([f"{__package__}.preload"])
-    for queue in ["analysis"] * slots + ["training"]:
-        _repeat(_consumer(queue), PAUSE_S)
+    for consume in consumers:
+        _repeat(consume, PAUSE_S)
 
 
 def _consumer(queue: str) -> Callable[[], None]:
     app = make_app()  # Celery keeps the choice of queues in the app.
+    app.loader.import_default_modules()  # If that fails, no worker should seem to be alive.
 
     def consume() -> None:
         """Returns when the broker is lost."""
+        with app.connection_for_read() as broker:
+            broker.ensure_connection(max_retries=0)  # Or Celery logs each try at length.
         app.set_current()
         app.WorkController(
             queues=[queue],

@@ -1,0 +1,85 @@
+"""What the commands say when they cannot start, and what they do beside a running server."""
+
+import socket
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.installation import Installation
+from tests.services import s3_bucket
+
+pytestmark = pytest.mark.processes
+
+
+def refusal(done):
+    assert done.returncode == 1
+    assert "Traceback" not in done.stderr
+    return done.stderr
+
+
+def test_two_embedded_servers_cannot_share_a_data_folder(embedded):
+    assert "already using" in refusal(embedded.run("serve", "--port", 0))
+
+
+def test_a_taken_port_is_named(production):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+
+        assert f"Port {port} on 127.0.0.1" in refusal(production.run("serve", "--port", port))
+
+
+@pytest.mark.parametrize(
+    ("name", "url"),
+    [
+        ("DATABASE_URL", "postgresql://seamline:hush/hush@127.0.0.1/seamline"),
+        ("DATABASE_URL", "postgress://seamline:hush@127.0.0.1/seamline"),
+        ("REDIS_URL", "redis://:hush#hush@127.0.0.1:port"),
+    ],
+)
+def test_a_malformed_url_is_refused_without_its_password(tmp_path, name, url):
+    with Installation(tmp_path, **{name: url}) as shop:
+        message = refusal(shop.run("serve"))
+
+    assert name in message
+    assert "hush" not in message
+
+
+def test_a_wrong_database_password_is_a_sentence(tmp_path, postgres):
+    url = postgres.url("postgres").replace(postgres.password, "hush")
+    with Installation(tmp_path, DATABASE_URL=url) as shop:
+        message = refusal(shop.run("serve", "--port", 0))
+
+    assert "cannot be opened" in message
+    assert "hush" not in message
+
+
+def test_an_embedded_upgrade_copies_the_database_first(tmp_path):
+    with Installation(tmp_path) as shop:
+        shop.output("migrate", "auth")
+        with closing(sqlite3.connect(shop.data / "seamline.db")) as database, database:
+            database.execute("INSERT INTO auth_group (name) VALUES ('from before')")
+
+        shop.serve()
+        shop.output("migrate")  # With nothing left to do, it makes no second copy.
+
+    [path] = (shop.data / "before-upgrade").iterdir()
+    assert str(path) in shop.log.read_text()
+    with closing(sqlite3.connect(path)) as copy:
+        assert copy.execute("SELECT name FROM auth_group").fetchall() == [("from before",)]
+        assert not copy.execute("SELECT 1 FROM sqlite_master WHERE name LIKE 'insp%'").fetchall()
+
+
+def test_with_s3_a_worker_needs_no_disk_in_common_with_the_server(tmp_path, postgres, redis):
+    services = {"DATABASE_URL": postgres.new_database(), "REDIS_URL": f"{redis.url[:-1]}1"}
+    with s3_bucket() as bucket, Installation(tmp_path, **services, **bucket) as shop:
+        shop.set_up()
+        shop.start_worker(SEAMLINE_DATA_DIR=str(tmp_path / "elsewhere"))
+        shop.serve()
+        weld = shop.add_weld()
+
+        assert shop.ending(shop.upload(weld))["status"] == "done"
+        assert "Current" in shop.api.get("export/profiles.csv", params=weld).text
+        assert shop.api.get(f"{shop.url}/health/").json()["files"]["ok"]
+        assert "Checked 3 files. All are" in shop.output("verify")
+        assert not list(tmp_path.glob("*/files"))

@@ -1,0 +1,86 @@
+"""The `seamline` command, with jobs that go wrong as their file's name says.
+
+A job's process imports its parent's main module under another name, and so gets the traps.
+Each trap leaves its process id in the folder $TRAPS when it springs.
+"""
+
+import ctypes
+import multiprocessing
+import os
+import resource
+import signal
+import time
+from pathlib import Path
+
+import django
+
+
+def hang():
+    ctypes.PyDLL(None).sleep(3600)  # In C, holding the interpreter's lock.
+
+
+def crash():
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    os.kill(os.getpid(), signal.SIGSEGV)
+
+
+def set_traps():
+    from analysis.jobs import attempt
+    from inspections import audit, files
+    from inspections.models import Run, Upload
+
+    perform = attempt.perform
+
+    def trapped(job, work, progress):
+        name = getattr(job, "recording", job).name
+        marker = Path(os.environ["TRAPS"]) / name
+
+        def spring():
+            with marker.open("a") as file:
+                print(os.getpid(), file=file)
+
+        def wait_at_gate():
+            spring()
+            while not marker.with_suffix(".open").exists():
+                progress(0.5, "Waiting")
+                time.sleep(0.1)
+
+        match type(job), name.partition("_")[0]:
+            case kind, "crashes" if kind is Upload:
+                spring()
+                crash()
+            case kind, "hangs" if kind is Upload:
+                spring()
+                hang()
+            case kind, "raises" if kind is Upload:
+                raise ZeroDivisionError
+            case kind, "hangs-once" if kind is Run and not marker.exists():
+                with files.scratch() as path:
+                    path.write_text("Half a result")
+                    spring()
+                    hang()
+            case kind, "dies-storing" if kind is Run and not marker.exists():
+                spring()
+                audit.record = lambda *_, **__: crash()  # After its profiles, before the commit.
+            case kind, "waits" if kind is not Upload:
+                wait_at_gate()
+            case kind, "waits-reading" if kind is Upload:
+                wait_at_gate()
+        perform(job, work, progress)
+
+    attempt.perform = trapped
+
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "seamline.settings"
+if __name__ == "__main__":
+    from seamline.cli import main
+
+    if method := os.environ.get("START_METHOD"):
+        django.setup()
+        from analysis.jobs import supervision
+
+        supervision._processes = multiprocessing.get_context(method)
+    main()
+else:
+    django.setup()
+    set_traps()
