@@ -86,10 +86,10 @@ def table_of_values(sheet: Sheet, decimal: DecimalMark | None) -> Table | None:
         named = len({cells[column] for column in usual if column < len(cells)} - {""})
         return named >= max(len(usual) - 1, min(len(usual), 2)) and not value_columns(row) & usual
 
-    data = (
-        row for row in range(len(sheet.head)) if is_data(row) and min(usual) in value_columns(row)
-    )
-    early = list(islice(data, 8))
+    head = range(len(sheet.head))
+    data = (row for row in head if is_data(row) and min(usual) in value_columns(row))
+    # Some columns stay empty for as long as the logger idles.
+    early = list(islice(data, 8)) or [row for row in head[-1:] if value_columns(row) & usual]
     if not early:
         return None
     # Settings above the header may be numbers too, but then new names follow them.

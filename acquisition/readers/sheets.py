@@ -90,9 +90,9 @@ def gather_rows(
     return Sheet(list(compress(rows, filled.tolist())), numbers[filled], separator, **about)
 
 
-def measure(function: Callable[[str], int], rows: Iterable[str]) -> NDArray[np.int64]:
+def measure(function: Callable[..., int], *arguments: Iterable[str]) -> NDArray[np.int64]:
     """Apply a built-in function to a million rows without running Python for each."""
-    return np.fromiter(map(function, rows), dtype=np.int64)
+    return np.fromiter(map(function, *arguments), dtype=np.int64)
 
 
 def join_cells(cells: Sequence[str]) -> str:

@@ -44,9 +44,13 @@ def find_frame_rows(sheet: Sheet, decimal: DecimalMark | None) -> Table | None:
         values = np.array([leading_number(cell) or 0 for cell in heads])
         steps = np.diff(values)
         has_names = any(_TIME.search(plain(cell)) for cell in cells if not _is_wavelength(cell))
-        is_axis = are_wavelengths(values) and max((steps > 0).mean(), (steps < 0).mean()) > 0.95
-        if not (has_names or (is_axis and (len(heads) > 15 or not cells[0]))):
-            return None
+        is_ordered = max((steps > 0).mean(), (steps < 0).mean()) > 0.95
+        is_axis = are_wavelengths(values) and (len(heads) > 15 or not cells[0])
+        is_as_wide = row + 1 == len(sheet.rows) or abs(len(sheet.cells(row + 1)) - len(cells)) < 3
+        if not (is_ordered and is_as_wide and (has_names or is_axis)):
+            if is_as_wide:
+                return None
+            continue
         if row + 1 == len(sheet.rows):
             raise MeasurementError("There are wavelengths but no spectra. Export the file again.")
         first = row + 1 + (row + 2 < len(sheet.rows) and is_unit_row(sheet.cells(row + 1)))

@@ -6,8 +6,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, islice
-from operator import methodcaller
+from itertools import compress, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -132,7 +131,7 @@ class Table:
         self, rows: list[str], columns: Sequence[int], marks: set[DecimalMark]
     ) -> FloatArray | None:
         separator = self.body.separator
-        is_wide = measure(methodcaller("count", separator), rows) >= len(self.header)
+        is_wide = measure(str.count, rows, repeat(separator)) >= len(self.header)
         if len(marks) > 1 or any(map(self._overflows, compress(rows, is_wide.tolist()))):
             return None
         if marks == {"comma"} and separator != ",":

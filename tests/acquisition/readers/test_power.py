@@ -231,5 +231,13 @@ def test_a_stray_empty_cell_is_bridged_and_said_so_but_many_are_refused():
     assert "is empty, like 10% of that column" in refusal(table([header, *rows[25:35]]))
 
 
+def test_columns_may_stay_empty_while_the_logger_idles():
+    rows = ([7 if n > 250 else "", n / 10, 100, 10, 5 if n > 250 else ""] for n in range(600))
+
+    log = read(table([["Job", "Time", "Current", "Voltage", "Speed [mm/s]"], *rows]))
+
+    assert (log.time_s.size, log.speed_mm_s[-1]) == (600, 5)
+
+
 def test_a_meters_overload_mark_is_refused():
     assert "overload" in refusal(timed([0.1, 0.2, 0.3]).replace("100", "9.9e37", 1))

@@ -113,6 +113,8 @@ SINGLE = WITH_SETTINGS | {
 STAMPED = [[f"18:51:4{n // 2}.{n % 2 * 5}", *counts] for n, counts in enumerate(FRAMES)]
 SERIES = {
     "CSV": table([["time_s", *NM], *([n / 2, *counts] for n, counts in enumerate(FRAMES))]),
+    "CSV under settings": "Calibration,400.25,0.5,0\n"
+    + table([["time_s", *NM], *([n / 2, *counts] for n, counts in enumerate(FRAMES))]),
     "CSV in milliseconds": table(
         [["Time [ms]", *NM], *([n * 500, *counts] for n, counts in enumerate(FRAMES))], ";"
     ).replace(".", ","),
