@@ -8,7 +8,7 @@ from django.db.models import Func, OuterRef, Q, QuerySet, Subquery, TextField
 from django.db.models.lookups import IContains, IsNull
 
 from inspections.access import Person, visible
-from inspections.models import Procedure, Project, Role, Specimen, Upload, Weld, Welder
+from inspections.models import Procedure, Project, Recording, Role, Specimen, Upload, Weld, Welder
 
 MAX_CHARACTERS = 255  # The longest file name.
 INDEXED_WORDS = 2  # The longest words narrow the search; the others only check what is left.
@@ -66,10 +66,12 @@ def _having(word: str, *, look_up: bool) -> Q:
         joined = _contains(word, *(f"{link}__{column}" for column in columns))
         condition |= among(link, model.objects.all(), "pk", *columns) or joined
 
-    files = Upload.objects.filter(weld__isnull=False)
-    # Not EXISTS, for which PostgreSQL would first collect every file that matches.
-    own_file = files.filter(_contains(word, "name"), weld=OuterRef("pk")).values("weld")[:1]
-    return condition | (among("pk", files, "weld", "name") or Q(IsNull(Subquery(own_file), False)))
+    # A file that is not read yet has no recording, and a table of many welds has no one weld.
+    for files in (Upload.objects.filter(weld__isnull=False), Recording.objects.all()):
+        # Not EXISTS, for which PostgreSQL would first collect every file that matches.
+        own = files.filter(_contains(word, "name"), weld=OuterRef("pk")).order_by().values("weld")
+        condition |= among("pk", files, "weld", "name") or Q(IsNull(Subquery(own[:1]), False))
+    return condition
 
 
 def _indexed(word: str, *columns: str) -> Q:

@@ -7,15 +7,15 @@ from typing import Any
 
 from django.db import migrations
 
-DOUBLED = r"upper(regexp_replace({}, '(.)', '\1\1', 'g'))"
+SEARCHED = {"weld": "code", "specimen": "code", "upload": "name", "recording": "name"}
+SPELLINGS = {"search": "{}::text", "search_doubled": r"regexp_replace({}, '(.)', '\1\1', 'g')"}
 INDEXES = {
-    # The columns that inspections.search reads, spelt as Django spells `icontains`.
-    "search_weld": "weld USING gin (upper(code::text) gin_trgm_ops)",
-    "search_specimen": "specimen USING gin (upper(code::text) gin_trgm_ops)",
-    "search_file": "upload USING gin (upper(name::text) gin_trgm_ops)",
-    "search_weld_doubled": f"weld USING gin ({DOUBLED.format('code')} gin_trgm_ops)",
-    "search_specimen_doubled": f"specimen USING gin ({DOUBLED.format('code')} gin_trgm_ops)",
-    "search_file_doubled": f"upload USING gin ({DOUBLED.format('name')} gin_trgm_ops)",
+    # What inspections.search reads, spelt as Django spells `icontains`.
+    **{
+        f"{name}_{table}": f"{table} USING gin (upper({spelling.format(column)}) gin_trgm_ops)"
+        for table, column in SEARCHED.items()
+        for name, spelling in SPELLINGS.items()
+    },
     # inspections.filters.SORTS. The project is there to skip others' welds without reading them.
     "sort_weld": "weld (code, id) INCLUDE (project_id)",
     "sort_specimen": "specimen (code)",

@@ -32,7 +32,7 @@ TRACKS = {
 }
 SEAM = "Position along the seam (mm)"
 _DASHES = ("solid", "dash", "dot", "dashdot")  # With the colour, to tell welds apart.
-_ROW_PX, _GAP_PX = 190, 34
+_ROW_PX, _GAP_PX = 170, 48
 
 
 @dataclass(frozen=True)
@@ -154,19 +154,21 @@ def _stacked(rows: dict[str, list[dict[str, Any]]], axis_title: str) -> figures.
     for index, title in enumerate(titles):
         suffix = str(index + 1) if index else ""
         top = 1 - (index * (_ROW_PX + _GAP_PX) + _GAP_PX) / height
-        layout[f"yaxis{suffix}"] = {"domain": [max(top - _ROW_PX / height, 0), top], "anchor": "x"}
+        x, y = f"x{suffix}", f"y{suffix}"
+        layout[f"yaxis{suffix}"] = {"domain": [max(top - _ROW_PX / height, 0), top], "anchor": x}
+        layout[f"xaxis{suffix}"] = {"anchor": y, "matches": "x" if index else None}
         place = {"xref": "paper", "yref": "paper", "x": 0, "y": top, "yanchor": "bottom"}
         headings.append({"text": f"<b>{figures.text(title)}</b>", "showarrow": False, **place})
         for trace in rows[title]:
             group = trace["legendgroup"]
-            traces.append(trace | {"yaxis": f"y{suffix}", "showlegend": group not in in_legend})
+            traces.append(trace | {"xaxis": x, "yaxis": y, "showlegend": group not in in_legend})
             in_legend.add(group)
+    layout[f"xaxis{suffix}"]["title"] = {"text": axis_title}
     return figures.figure(
         traces,
         height=height + 80,
         showlegend=True,
         hovermode="x unified",
         annotations=headings,
-        xaxis={"title": {"text": axis_title}, "anchor": f"y{suffix}"},
         **layout,
     )

@@ -103,7 +103,7 @@ class FilterBar:
             choices = getattr(self.form.fields[name], "choices", ())
             return {value: label for value, label in choices if value}
         model, column = _CODES[name]
-        records = visible(self.user, model)
+        records: QuerySet[Any] = visible(self.user, model)
         if model is not Project and (project := self.query.get("project")):
             records = records.filter(project__code=project.replace("\0", ""))
         return {code: code for code in records.values_list(column, flat=True).distinct()}

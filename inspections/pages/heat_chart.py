@@ -82,6 +82,7 @@ def heat_chart(welds: list[Any]) -> figures.Figure:
         showlegend=True,
         xaxis={
             "title": {"text": "Welds in the order of welding"},
+            "ticks": "outside",
             "tickvals": ticks,
             "ticktext": [days[place] for place in ticks],
             "range": [-0.7, len(welds) - 0.3],

@@ -1,7 +1,8 @@
 """Reading the register: projects, and their specimens, welders and procedures."""
 
-from typing import Any
+from typing import Any, cast
 
+from django.contrib.auth.models import User
 from django.db.models import Count, Func, OuterRef, Q, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -34,7 +35,8 @@ def _progress(link: str) -> dict[str, Subquery]:
 def project_list(request: HttpRequest) -> HttpResponse:
     shown = Project.objects.annotate(**_progress("project"))
     page = page_of(request, visible(request.user, Project), shown=shown)
-    roles = dict(Membership.objects.filter(user_id=request.user.pk).values_list("project", "role"))
+    own = Membership.objects.filter(user=cast(User, request.user))
+    roles = dict(own.values_list("project", "role"))
     rows = [(each, Role(roles[each.pk]).label if each.pk in roles else "") for each in page.rows]
     return render(request, "shop/projects.html", {"page": page, "rows": rows})
 

@@ -56,7 +56,7 @@ class TrailFilter(filters.FilterSet):
 def trail(request: HttpRequest) -> HttpResponse:
     chosen = TrailFilter(request.GET, visible(request.user, AuditEvent).order_by("-pk"))
     events = chosen.qs if chosen.is_valid() else AuditEvent.objects.none()
-    shown = AuditEvent.objects.select_related("project", "weld", "created_by")
+    shown = AuditEvent.objects.select_related("project", "weld__specimen", "created_by")
     page = page_of(request, events, shown=shown)
     context = {
         "form": chosen.form,

@@ -41,7 +41,7 @@ def _empty_last(welds: QuerySet[Weld], sort: str) -> list[QuerySet[Weld]]:
     """WeldFilter's order, in two lists that can each be read off an index."""
     sign = "-" if sort.startswith("-") else ""
     column = SORTS[sort.removeprefix("-")]
-    field = Weld._meta.get_field(column.partition("__")[0])
+    [field] = (each for each in Weld._meta.fields if each.name == column.partition("__")[0])
     ordered = welds.order_by(sign + column, sign + "pk")
     if field.name == "specimen":  # Always true, but it lets other projects' specimens be skipped.
         ordered = ordered.filter(specimen__project=F("project"))

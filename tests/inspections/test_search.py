@@ -32,6 +32,13 @@ def test_every_word_must_match_and_none_is_a_pattern(wanted):
         assert not search(Weld.objects.all(), text), text
 
 
+def test_finds_a_file_that_is_unread_or_shared_with_other_welds(wanted):
+    wanted.uploads.filter(name="arc (2).csv").update(weld=None)
+    wanted.uploads.update(name="unread.nde")
+
+    assert search(Weld.objects.all(), "(2) unread").get() == wanted
+
+
 def test_stays_within_the_welds_it_is_given(wanted):
     assert not search(Weld.objects.exclude(pk=wanted.pk), "arc")
 
