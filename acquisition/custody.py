@@ -13,7 +13,7 @@ from acquisition.reading.film_results import ROWS
 from acquisition.weld_names import full_name
 from inspections import access, audit, recordings, status
 from inspections.access import Person
-from inspections.models import JobStatus, Recording, Role, Upload, Weld
+from inspections.models import JobStatus, Recording, ReviewState, Role, Upload, Weld
 
 
 def why_guarded(recording: Recording) -> str:
@@ -57,6 +57,11 @@ def move(recording: Recording, user: Person, target: Weld, reason: str) -> Recor
     is_shared = ROWS in recording.details and target.project_id == source.project_id
     if not is_shared and _has_file_of(target, recording):
         raise ValidationError(f"{target} has this file already. Withdraw it here instead.")
+    # The new analysis will not find again what an inspector marked, so the history says it.
+    confirmed = recording.indications.filter(current=True, state=ReviewState.CONFIRMED)
+    summary = f"Moved {recording} here from {full_name(source)}: {reason}"
+    if marks := [str(indication) for indication in confirmed.order_by("start")]:
+        summary += f". Confirmed in it there: {intake.listed(marks, 20)}"
     withdraw(recording, user, f"Moved to {full_name(target)}: {reason}")
 
     moved = Recording.objects.get(pk=recording.pk)
@@ -67,7 +72,7 @@ def move(recording: Recording, user: Person, target: Weld, reason: str) -> Recor
     if not is_shared:
         originals = Upload.objects.bulk_create(_copy(each, moved) for each in originals)
     moved.uploads.set(originals)
-    audit.record(user, moved, f"Moved {moved} here from {full_name(source)}: {reason}")
+    audit.record(user, moved, summary)
     recordings.request_run(moved, user)
     return moved
 

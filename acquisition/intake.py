@@ -111,7 +111,7 @@ def admit(
             **vars(arrival),
             project=project,
             weld=weld,
-            created_by=user,
+            created_by_id=user.pk if user else None,
             options={"rate_hz": rate_hz} if rate_hz else {},
             speed_mm_s=speed_mm_s,
             start_mm=start_mm,

@@ -123,7 +123,9 @@ class Watcher:
     def _admit(self, group: dict[Path, intake.Arrival], destination: Destination) -> None:
         """The uploads and the note that they were taken share a transaction, against a crash."""
         notes = [
-            WatchedFile(_key(path), *self.sightings[path].look, arrival.file.pk)
+            WatchedFile(
+                id=_key(path), sha256=arrival.file.pk, **self.sightings[path].look._asdict()
+            )
             for path, arrival in group.items()
         ]
         with transaction.atomic():

@@ -2,7 +2,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from inspections.models import Role, Verdict
+from inspections.models import Indication, Role, Verdict
+from inspections.reviewing import add_indication
 from inspections.verdicts import give_verdict
 from tests.acquisition.intake.contents import film_table, power_log, spectrum
 from tests.factories import WeldFactory, analysed, detection, make_recording, member
@@ -58,6 +59,14 @@ def test_move_leaves_a_trace_on_both_welds_and_the_old_verdict_whole(
     assert target.events.filter(summary__endswith=f"{weld}: Wrong label").exists()
     weld.refresh_from_db()
     assert (weld.verdict, weld.status) == (None, "to_review")
+
+
+def test_move_tells_the_new_weld_what_an_inspector_had_marked(act, weld, target, inspector):
+    recording = analysed(weld, speed_mm_s=10)
+    mark = Indication(weld=weld, recording=recording, start=1, end=2, defect="crack")
+    add_indication(mark, inspector)
+    act("move", recording, **onto(target))
+    assert target.events.filter(summary__endswith="Crack at 10.0–20.0 mm").exists()
 
 
 def test_recording_can_be_moved_back(drop, act, work, weld, target, operator):
