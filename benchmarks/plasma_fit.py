@@ -37,7 +37,7 @@ class Problem:
         model = PlasmaModel.from_arrays(analyse_spectra(spectra, self.settings).arrays)
         frames = model.continuum.remove(model.correct(spectra.counts[200:2200])[:, model.window])
         self.frames = frames / np.linalg.norm(frames, axis=1, keepdims=True)
-        self.rows, self.areas = model.rows, model.shapes @ model.pixel_nm
+        self.rows, self.areas = model.rows, model.areas
 
     @cached_property
     def exact(self) -> FloatArray:

@@ -18,6 +18,7 @@ from inspections.outcomes import Detection, Gap, Outcome, Pass, Progress, Series
 DEFAULTS = PlasmaSettings()
 NEW_ARC_S = 2.0  # An arc that is out for longer was stopped; for less, it faltered.
 MAX_ARCS = 2_000
+MAX_PIXELS = 100_000
 HEAT_MAP_COLUMNS = 420
 
 
@@ -37,6 +38,11 @@ def analyse_spectra(
     """
     if not spectra.time_s.size or not spectra.wavelength_nm.size:
         raise MeasurementError("The recording holds no spectra. Record it again.")
+    if spectra.wavelength_nm.size > MAX_PIXELS:
+        raise MeasurementError(
+            f"The spectra have {spectra.wavelength_nm.size:,} pixels, and the limit is "
+            f"{MAX_PIXELS:,}. Save a part of the range, or bin the pixels."
+        )
     overview = survey(spectra.counts, spectra.saturation_counts, _part(progress, 0, 0.2))
     progress(0.2, "Finding species, shift and line width")
     corrections = corrections_for(spectra, dark, response)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,7 @@ class Study:
 
 def study_bands(examples: Sequence[Example], count: int, distance: Distance) -> Study:
     """Select bands on some of the frames, and measure them on the others."""
-    examples = [lit for example in examples if len((lit := _with_arc(example)).counts)]
+    examples = _with_arc(examples)
     flawed = np.array([one.flawed for one in examples for _ in one.counts], bool)
     if min(flawed.sum(), (~flawed).sum()) < MIN_FRAMES:
         raise MeasurementError(
@@ -123,12 +124,14 @@ def participation(
     return dict(zip(model.fitted, Profiler(model).profile(counts).shares.T, strict=True))
 
 
-def _with_arc(example: Example) -> Example:
-    if not len(example.counts):
-        return example
-    return replace(
-        example, counts=example.counts[Profiler(example.model).profile(example.counts).lit]
+def _with_arc(examples: Sequence[Example]) -> list[Example]:
+    profilers = {model: Profiler(model) for model in {one.model for one in examples}}
+    lit = (
+        replace(one, counts=one.counts[profilers[one.model].profile(one.counts).lit])
+        for one in examples
+        if len(one.counts)
     )
+    return [one for one in lit if len(one.counts)]
 
 
 def _common_pixels(models: list[PlasmaModel]) -> NDArray[np.intp]:
@@ -177,18 +180,14 @@ def _held_out(
 
 def _shares(examples: list[Example], windows: tuple[Window, ...]) -> dict[str, FloatArray]:
     """Give each species' share of all the frames. Where a recording lacks it, that is 0."""
-    each = [participation(one.model, one.counts, windows) for one in examples]
-    return {
-        name: np.nan_to_num(
-            np.concatenate(
-                [
-                    shares.get(name, np.zeros(len(one.counts)))
-                    for one, shares in zip(examples, each, strict=True)
-                ]
-            )
-        )
-        for name in dict.fromkeys(name for shares in each for name in shares)
-    }
+    shares: dict[str, FloatArray] = {}
+    first, total = 0, sum(len(one.counts) for one in examples)
+    for model, own in groupby(examples, lambda one: one.model):
+        counts = np.vstack([one.counts for one in own])
+        for name, values in participation(model, counts, windows).items():
+            shares.setdefault(name, np.zeros(total))[first : first + len(counts)] = values
+        first += len(counts)
+    return shares
 
 
 def _lines_in(examples: list[Example], pixel: int) -> tuple[str, ...]:

@@ -45,12 +45,12 @@ def explain_frame(model: PlasmaModel, counts: NDArray[Any]) -> FrameFit | None:
         return None
     measured = model.correct(counts)
     inside = measured[model.window]
-    parts = (values.emission[0] / profiler.areas)[:, np.newaxis] * model.shapes
+    parts = (values.emission[0] / model.areas)[:, np.newaxis] * model.shapes
     continuum, fit = np.full((2, measured.size), np.nan)
     continuum[model.window] = model.continuum.of(inside - parts.sum(axis=0))
     fit[model.window] = continuum[model.window] + parts.sum(axis=0)
     products = (model.rows @ inside)[np.newaxis]
-    history = fit_mixture(profiler.gram, products, profiler.areas, model.settings).history
+    history = fit_mixture(profiler.gram, products, model.areas, model.settings).history
     noise = float(np.median(abs(measured - fit)[model.window]))
     thermometer = model.thermometer
     return FrameFit(

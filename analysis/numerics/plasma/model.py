@@ -66,15 +66,35 @@ class PlasmaModel:
         return Continuum(self.wavelength_nm[self.window], self.conditions.fwhm_nm)
 
     @cached_property
-    def shapes(self) -> FloatArray:
-        """The synthetic spectra (n_fitted, n_window), of unit length once filtered."""
+    def counted(self) -> BoolArray:
+        """The pixels over which emission is summed. A saturated line counts at its fitted size,
+        so that shares do not depend on the exposure."""
+        fitted_nm = self.wavelength_nm[self.window]
+        spanned = within(self.wavelength_nm, ((fitted_nm[0], fitted_nm[-1]),))
+        return self.window | self.clipped & spanned & within(
+            self.wavelength_nm, self.settings.windows
+        )
+
+    @cached_property
+    def _counted_shapes(self) -> FloatArray:
         shapes = templates(
             self.species(self.fitted),
-            self.wavelength_nm[self.window],
+            self.wavelength_nm[self.counted],
             self.conditions,
             thermal=self.settings.lines == "thermal",
         )
-        return shapes / np.linalg.norm(self.continuum.remove(shapes), axis=1, keepdims=True)
+        filtered = self.continuum.remove(shapes[:, self.window[self.counted]])
+        return shapes / np.linalg.norm(filtered, axis=1, keepdims=True)
+
+    @cached_property
+    def shapes(self) -> FloatArray:
+        """The synthetic spectra (n_fitted, n_window), of unit length once filtered."""
+        return self._counted_shapes[:, self.window[self.counted]]
+
+    @cached_property
+    def areas(self) -> FloatArray:
+        """The emission of each of those."""
+        return self._counted_shapes @ self.pixel_nm[self.counted]
 
     @cached_property
     def rows(self) -> FloatArray:
@@ -82,7 +102,7 @@ class PlasmaModel:
 
     @cached_property
     def pixel_nm(self) -> FloatArray:
-        return np.gradient(self.wavelength_nm)[self.window]
+        return np.gradient(self.wavelength_nm)
 
     @cached_property
     def thermometer(self) -> Thermometer | None:

@@ -57,10 +57,9 @@ class Profiler:
     def __init__(self, model: PlasmaModel) -> None:
         self.model = model
         self.gram = model.rows @ model.rows.T
-        self.areas = model.shapes @ model.pixel_nm
-        self._unmix = np.linalg.pinv(self.gram, hermitian=True) * self.areas
-        self._knots_under_lines = model.continuum.heights(model.shapes) / self.areas[:, np.newaxis]
-        self._knot_widths_nm = model.continuum.basis @ model.pixel_nm
+        self._unmix = np.linalg.pinv(self.gram, hermitian=True) * model.areas
+        self._knots_under_lines = model.continuum.heights(model.shapes) / model.areas[:, np.newaxis]
+        self._knot_widths_nm = model.continuum.basis @ model.pixel_nm[model.window]
         # Whether the arc burns is judged on all its lines, however narrow the windows are.
         calibrated_nm = model.wavelength_nm[model.calibrated]
         found = templates(model.species(model.found), calibrated_nm, model.conditions)
@@ -85,7 +84,10 @@ class Profiler:
         self.saha: SahaGauge | None = None
         if model.thermometer and (stages := self._two_stages()):
             self.saha = SahaGauge(
-                *stages, model.wavelength_nm[model.window], model.pixel_nm, model.conditions
+                *stages,
+                model.wavelength_nm[model.counted],
+                model.pixel_nm[model.counted],
+                model.conditions,
             )
 
     def profile(self, counts: NDArray[Any]) -> Profiles:
@@ -104,7 +106,7 @@ class Profiler:
         line_power = np.einsum("fp,fp->f", frames, frames) - (knots * knot_products).sum(axis=1)
 
         lit = ~broken & (np.linalg.norm(arc_lines.clip(0), axis=1) > self._arc_level)
-        mixture = fit_mixture(self.gram, products[lit], self.areas, model.settings)
+        mixture = fit_mixture(self.gram, products[lit], model.areas, model.settings)
         emission = np.full(products.shape, np.nan)
         explained, converged = np.full(lit.size, np.nan), np.ones(lit.size, bool)
         emission[lit], converged[lit] = mixture.emission, mixture.converged

@@ -61,6 +61,13 @@ def test_the_secondary_profiles_measure_what_they_name(gas_loss, gas_loss_outcom
         assert np.median(profile(gas_loss_outcome, name)) == pytest.approx(value, rel=tolerance)
 
 
+def test_shares_do_not_depend_on_the_exposure(gas_loss_outcome):
+    clipped = analyse_spectra(simulate_arc(CASES["gas_loss"], Spectrometer(exposure=4)))
+
+    usual = gas_loss_outcome.summary["participation"]
+    assert clipped.summary["participation"] == pytest.approx(usual, abs=0.015)
+
+
 def test_the_same_seed_gives_the_same_result(gas_loss, gas_loss_outcome):
     again = analyse_spectra(gas_loss)
 

@@ -28,7 +28,7 @@ def test_shares_are_those_of_non_negative_least_squares(gas_loss, gas_loss_model
     exact = np.array(
         [nnls(model.rows.T, frame[model.window])[0] for frame in model.correct(counts)]
     )
-    exact *= model.shapes @ model.pixel_nm
+    exact *= model.areas
     assert profiles.converged.all()
     np.testing.assert_allclose(
         profiles.shares, exact / exact.sum(axis=1, keepdims=True), atol=0.002
