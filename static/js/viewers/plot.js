@@ -144,7 +144,7 @@ export class Plot {
       [0, 1],
       [0, -1],
     ]) {
-      const ends = [5, 12].map((reach) => this.toValue([left + dx * reach, top + dy * reach]));
+      const ends = [8, 14].map((reach) => this.toValue([left + dx * reach, top + dy * reach]));
       this.line(ends, colour, options);
     }
   }
@@ -171,12 +171,12 @@ export class Plot {
     const { context, left, top, width, height } = this;
     Object.assign(context, { strokeStyle: COLOURS.line, lineWidth: 1 });
     context.strokeRect(left - 0.5, top - 0.5, width + 1, height + 1);
-    for (const x of xTicks ? ticks(...this.x, width / 65) : []) {
+    for (const x of xTicks ? ticks(...this.x, width / 55) : []) {
       const [at] = this.toPixel([x, 0]);
       this.text(tickText(x), [at, top + height + 11], { align: "center" });
       context.fillRect(at - 0.5, top + height, 1, 3);
     }
-    for (const [y, text] of yTicks ?? ticks(...this.y, height / 24).map((y) => [y, tickText(y)])) {
+    for (const [y, text] of yTicks ?? ticks(...this.y, height / 18).map((y) => [y, tickText(y)])) {
       const [, at] = this.toPixel([0, y]);
       if (at < top - 1 || at > top + height + 1) continue;
       this.text(text, [left - 6, at], { align: "right" });

@@ -77,10 +77,10 @@ export class Section {
     const here = mark.position === position || (own != null && mark.start <= own && own <= mark.end);
     if (mark.group !== group.index || mark.beam == null || !here) return;
     const [left, top] = this.plot.toPixel(this.cursorPoint({ ...mark, group, position }));
-    const corners = [-16, 16].map((reach) => this.plot.toValue([left + reach, top + reach]));
+    const corners = [-18, 18].map((reach) => this.plot.toValue([left + reach, top + reach]));
     this.plot.box(...corners, COLOURS[mark.state], { width: 1.25, halo: HALO });
     const style = { colour: COLOURS[mark.state], plate: HALO, bold: true, align: "center" };
-    this.plot.text(markLabel(mark), [left, top - 25], style);
+    this.plot.text(markLabel(mark), [left, top - 27], style);
   }
 
   /** The palette, labelled in recorded percent, which the gain does not change. */

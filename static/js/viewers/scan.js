@@ -118,7 +118,9 @@ class ScanViewer {
     const overtaken = wanted !== this.wanted || images !== this.images;
     if (image && images === this.images) {
       const peak = this.controls.follow.checked ? state.group.peak(image) : null;
-      Object.assign(state, { position: wanted, image }, (!overtaken && this.wantedCursor) || peak);
+      const cursor = overtaken ? null : this.wantedCursor;
+      Object.assign(state, { position: wanted, image }, cursor ?? peak);
+      if (cursor) this.section.camera.reveal(this.section.cursorPoint(state));
       this.shell.redraw();
     }
     const next = wanted + direction;

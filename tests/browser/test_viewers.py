@@ -1,0 +1,64 @@
+import numpy as np
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from acquisition.simulators.radiographs import Flaw, simulate_radiograph, write_radiograph
+
+
+def readout(page, name):
+    return page.locator(f'.viewer [data-out="{name}"]')
+
+
+def violations(page):
+    return [found["id"] for found in Axe().run(page, context=".viewer").response["violations"]]
+
+
+def test_scan_viewer_reads_out_a_real_echo_and_shares_the_cursor(page, server, samples):
+    codes, address = server.add_weld()
+    server.upload(samples / "scans/nde/Plate_Escan.nde", codes)
+    page.goto(address)
+    expect(page.locator("[data-confirm]").first).to_be_attached()
+
+    page.keyboard.press("j")
+
+    expected = {"amplitude": "58.9 %", "depth": "20.7 mm", "offset": "−2.6 mm", "path": "55.6 mm"}
+    for name, text in (expected | {"place": "4.0 mm", "leg": "2"}).items():
+        expect(readout(page, name)).to_have_text(text)
+
+    page.evaluate("document.addEventListener('seamline:seek', (e) => (window.at = e.detail.at))")
+    page.locator('[data-canvas="section"]').focus()
+    page.keyboard.press("g")
+    expect(readout(page, "gain")).to_have_text("+3 dB")
+    expect(readout(page, "amplitude")).to_have_text("58.9 %")
+    page.keyboard.press("Shift+ArrowRight")
+    page.keyboard.press("ArrowLeft")
+    expect(readout(page, "place")).to_have_text("13.0 mm")
+    assert page.evaluate("window.at") == 13
+    assert violations(page) == []
+
+
+def test_inspector_measures_and_marks_a_radiograph(page, server, tmp_path):
+    image = simulate_radiograph([Flaw("crack", 30, 45)], rng=np.random.default_rng(0), width_mm=16)
+    write_radiograph(tmp_path / "shot.dcm", image)
+    codes, address = server.add_weld()
+    server.upload(tmp_path / "shot.dcm", codes)
+    page.goto(address)
+    page.get_by_role("link", name="Full page").click()
+    expect(readout(page, "grey")).to_have_text(f"{image.pixels[80, 600]:,}")
+
+    page.keyboard.press("r")
+    for key in ("+", "Enter", "Shift+ArrowRight", "Enter", "0"):  # Ten steps of two pixels.
+        page.keyboard.press(key)
+    expect(readout(page, "measured")).to_have_text("2.00 mm")
+
+    page.keyboard.press("m")
+    canvas = page.locator(".viewer canvas")
+    size = canvas.bounding_box()
+    for along_mm, down in ((30, -20), (45, 40)):
+        x = round(along_mm / 120 * size["width"])
+        canvas.click(position={"x": x, "y": size["height"] / 2 + down})
+    page.get_by_label("ISO 6520-1 code").fill("101")
+    assert violations(page) == []
+    page.keyboard.press("Enter")
+
+    expect(readout(page, "marks")).to_have_text("▲ 101 Crack, 30.0–45.0 mm")
