@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from reportlab.platypus import Flowable
 
+from inspections.alignment import align
 from inspections.evidence import Evidence
-from inspections.models import Decision, Kind, Limits, Recording, Verdict, Weld, WeldStatus
+from inspections.models import Decision, Kind, Limits, Recording, Run, Verdict, Weld, WeldStatus
 from inspections.processes import PROCESSES
 from inspections.reports import typesetting as ts
 from inspections.reports.contents import Contents
@@ -115,7 +116,7 @@ def inspections(contents: Contents) -> Iterator[Flowable]:
     if marked := _tally(evidence, "inspector"):
         rows.append(["Inspector's marks", "–", "–", marked])
     yield from ts.heading("Inspections")
-    yield ts.table(["Method", "Required", "Recordings", "Result"], rows, [30, 18, 48])
+    yield ts.table(["Method", "Required", "Recordings", "Result"], rows, [28, 17, 58])
 
 
 def _result(evidence: Evidence, kind: Kind, recordings: list[Recording]) -> str:
@@ -127,7 +128,8 @@ def _result(evidence: Evidence, kind: Kind, recordings: list[Recording]) -> str:
     if tally := _tally(evidence, kind):
         sentences.append(tally)
     elif not shortfall:
-        sentences.append("No indication." if any(run.searched for run in runs) else "None marked.")
+        sentences.append(_silence(kind, runs))
+    sentences.append(_coverage(recordings))
     if not shortfall and (open_ended := sum(not _concluded(each) for each in recordings)):
         sentences.append(f"No conclusive analysis of {open_ended} of the recordings.")
     if any(run.gaps for run in runs):
@@ -135,7 +137,34 @@ def _result(evidence: Evidence, kind: Kind, recordings: list[Recording]) -> str:
     if kind == Kind.POWER and (heat_input := evidence.weld.heat_input_kj_mm):
         estimated = any(run.summary.get("speed_estimated") for run in runs)
         sentences.append(f"Heat input {heat_input:.3g} kJ/mm{', estimated' * estimated}.")
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
+
+
+def _silence(kind: Kind, runs: list[Run]) -> str:
+    limits = (run.settings.get(name) for run in runs for pair in Limits.RANGES for name in pair)
+    if kind == Kind.POWER and not any(limits):
+        return "No limits were set to check it against."
+    return "No indication." if any(run.searched for run in runs) else "None marked."
+
+
+def _coverage(recordings: list[Recording]) -> str:
+    """Where on the seam it looked, since a scan may pass over only a part of the weld."""
+    passes = [
+        (alignment.extent_mm(travel["start"], travel["end"]), alignment.estimated)
+        for recording in recordings
+        if (run := recording.result)
+        for index, travel in enumerate(run.passes)
+        if (alignment := align(recording, run, index))
+    ]
+    joined: list[list[float]] = []
+    for (start, end), _ in sorted(passes):
+        if joined and start <= joined[-1][1]:
+            joined[-1][1] = max(end, joined[-1][1])
+        else:
+            joined.append([start, end])
+    stretches = ", ".join(f"{start:.1f}–{end:.1f}" for start, end in joined)
+    about = "≈ " * any(estimated for _, estimated in passes)
+    return stretches and f"Covers {about}{stretches} mm."
 
 
 def _concluded(recording: Recording) -> bool:

@@ -15,10 +15,11 @@ SwaggerUIBundle({
   },
 });
 
-// Swagger UI gives the fields of a request no name that a screen reader could announce.
+// Swagger UI gives its fields no name for a screen reader, and its answers no way to scroll by key.
 new MutationObserver(() => {
   for (const field of domNode.querySelectorAll(":is(input, select, textarea):not([aria-label])")) {
     const row = field.closest("tr")?.dataset;
     field.setAttribute("aria-label", row?.paramName ?? row?.propertyName ?? "Request body");
   }
+  for (const answer of domNode.querySelectorAll("pre")) answer.tabIndex = 0;
 }).observe(domNode, { childList: true, subtree: true });

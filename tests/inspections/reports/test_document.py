@@ -143,6 +143,17 @@ def test_what_failed_or_was_withdrawn_never_reads_as_sound(weld, manager):
     assert "No indication" not in said
 
 
+def test_first_page_says_how_far_a_method_looked_and_against_what(weld):
+    for start_mm in (0, 15, 60):
+        analysed(weld, kind="spectra", speed_mm_s=2, start_mm=start_mm)
+    analysed(weld, kind="power")
+
+    first = words(pages_of(weld)[0])
+
+    assert "No indication. Covers 0.0–35.0, 60.0–80.0 mm." in first
+    assert "No limits were set to check it against." in first
+
+
 def test_plot_scan_and_radiograph_are_pictured(weld, work):
     make_recording(weld, simulate_seam([Flaw("crack", 6, 14, depth_mm=25)], length_mm=24))
     film = simulate_radiograph(rng=np.random.default_rng(0), length_mm=24)
