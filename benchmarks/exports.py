@@ -141,7 +141,8 @@ def fill() -> None:
             cursor.execute("SET session_replication_role = replica")
         cursor.execute(
             f"INSERT INTO {table} (weld_id, {columns}) "
-            f"WITH RECURSIVE copy(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < {ROWS - 1}) "
+            "WITH RECURSIVE copy(n) AS "
+            f"(SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < {ROWS - 1}) "
             f"SELECT 1 + n * {WELDS} / {ROWS}, {columns} FROM copy, {table}"
         )
         cursor.execute("ANALYZE")

@@ -42,7 +42,7 @@ def _sign_in(secret: str, request: Request) -> tuple[User, ApiToken]:
     token = find_token(secret.strip())
     if token is None:
         raise AuthenticationFailed(
-            "This is not a live API token. Make one on your account's page, or with "
+            "This is not a live API token. Make one on the page “API tokens”, or with "
             "`seamline token USER`. An account's own password does not work here."
         )
     if token.read_only and request.method not in SAFE_METHODS:

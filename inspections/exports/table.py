@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, ClassVar
 
-from django.db.models import Expression, QuerySet
+from django.db.models import Expression, QuerySet, Subquery
 
 from inspections.exports.changes import with_changed_at
 from inspections.models import Weld
@@ -31,7 +31,7 @@ class Table:
     name: ClassVar[str]
     foreign_filters: ClassVar[tuple[str, ...]] = ()  # Of Wanted: they mean nothing here.
     columns: ClassVar[Mapping[str, str | Expression]]  # Each column's name, and its lookup.
-    other_times: ClassVar[tuple[Expression, ...]] = ()  # When what subqueries read last changed.
+    other_times: ClassVar[tuple[Subquery, ...]] = ()  # When what subqueries read last changed.
 
     def __init__(self, welds: QuerySet[Weld], wanted: Wanted | None = None) -> None:
         wanted = wanted or Wanted()
