@@ -57,7 +57,7 @@ PAGES = {
             "R1",
         )
     ],
-    "Search for what only the oldest tenth of the welds share": [["/welds/?q={oldest}"]],
+    "Search that matches the oldest tenth": [["/welds/?q={oldest}"]],
     "Review queue": [["/queue/"]],
     "Weld page": [[f"/welds/{{n}}/{part}" for part in _WELD_PAGE]],
     "Dashboard": [["/"]],
