@@ -12,7 +12,7 @@ from inspections.figures import decimate, numbers
 from inspections.measurements import FloatArray
 from inspections.outcomes import Series
 
-FRAMES_TO_CALIBRATE = 10
+FRAMES_TO_CALIBRATE = 8
 RECALIBRATE_AFTER_S = 1.0
 MAX_BLOCK_FRAMES = 200  # Beyond this the preview skips frames, rather than fall behind the arc.
 MAX_SPECIES = 8
@@ -29,11 +29,10 @@ class Preview:
 
     def update(self) -> dict[str, Any]:
         """Fit the frames that are new, and give what the picture shows of this take."""
-        frames, struck_s = self.take.frames(), self.take.header.struck_s
-        frames = frames[bisect_left(frames["time_s"], struck_s) :]
-        elapsed_s = float(frames["time_s"][-1]) - struck_s if len(frames) else 0.0
         if self._profiler is None:
-            self._calibrate(frames, elapsed_s)
+            self._calibrate(*self._burning())
+        frames, elapsed_s = self._burning()  # Again, since the arc went on meanwhile.
+        struck_s = self.take.header.struck_s
         if self._profiler and len(frames) > self._done:
             step = math.ceil((len(frames) - self._done) / MAX_BLOCK_FRAMES)
             block = frames[self._done :: step]
@@ -49,6 +48,12 @@ class Preview:
                 for x, y in [decimate(*points, BUCKETS)]
             ],
         }
+
+    def _burning(self) -> tuple[Any, float]:
+        """The frames since the arc struck, and the time that they span."""
+        frames, struck_s = self.take.frames(), self.take.header.struck_s
+        frames = frames[bisect_left(frames["time_s"], struck_s) :]
+        return frames, float(frames["time_s"][-1]) - struck_s if len(frames) else 0.0
 
     def _calibrate(self, frames: Any, elapsed_s: float) -> None:
         if len(frames) < FRAMES_TO_CALIBRATE or elapsed_s < self._next_try_s:

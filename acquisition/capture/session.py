@@ -20,7 +20,7 @@ from acquisition.capture.spool import Header, Recorder
 from acquisition.capture.trigger import Trigger
 from analysis.numerics.plasma.lines import line_table
 
-LIVE_EVERY_S = 0.2
+LIVE_EVERY_S = 0.15
 WAITING_EVERY_S = 1.0
 SEND_EVERY_S = 2.0
 MAX_TAKE_BYTES = 4 * 2**30  # A longer arc goes on in a new take, so that each can be sent.

@@ -46,7 +46,7 @@ def latest(request: HttpRequest, pk: int) -> HttpResponse:
             "state": f"{state} {picture['note']}".strip(),
             "instrument": picture["instrument"],
             "simulated": picture["simulated"],
-            "figure": _figure(picture) if picture["profiles"] else None,
+            "figure": _figure(picture),
         }
     )
 
@@ -79,7 +79,7 @@ def _figure(picture: dict[str, Any]) -> figures.Figure:
         yaxis={
             "title": {"text": "Participation"},
             "domain": [0.4 * has_temperature, 1],
-            "rangemode": "tozero",
+            "rangemode": "tozero" if traces else "nonnegative",
         },
         yaxis2={"title": {"text": "Temp. (K)"}, "domain": [0, 0.32], "tickformat": ","},
     )

@@ -1,12 +1,13 @@
 // Follows a capture under way. The panel stays hidden while there is none.
 
 import { announceChange, request } from "../fragments.js";
-import { draw } from "../plots.js";
+import { draw, plotly } from "../plots.js";
 
-const LIVE_MS = 250;
+const LIVE_MS = 200;
 const IDLE_MS = 1000;
 
 export async function mount(panel, signal) {
+  plotly(); // It takes longer to load than the first picture of an arc may.
   while (!signal.aborted) {
     if (!document.hidden) await update(panel).catch(() => say(panel, "The server does not answer."));
     await new Promise((wake) => setTimeout(wake, panel.hidden ? IDLE_MS : LIVE_MS));
@@ -23,10 +24,9 @@ async function update(panel) {
   const { state, instrument, simulated, figure } = await response.json();
   const plot = panel.querySelector("[data-plot]");
   panel.hidden = false;
-  plot.hidden = !figure;
   panel.querySelector("[data-simulated]").hidden = !simulated;
   panel.querySelector("[data-instrument]").textContent = instrument;
-  if (figure) await draw(plot, figure);
+  await draw(plot, figure);
   say(panel, state);
 }
 
