@@ -65,7 +65,15 @@ class Problem:
             def fit(frame: FloatArray) -> FloatArray:
                 options = {"w": 0.7298, "c1": 1.49618, "c2": 1.49618}
                 bounds = np.zeros(len(self.rows)), np.ones(len(self.rows))
-                swarm = GlobalBestPSO(20, len(self.rows), options, bounds, velocity_clamp=(-1, 1))
+                # Of its rules for the walls, this one gives it the smallest error.
+                swarm = GlobalBestPSO(
+                    20,
+                    len(self.rows),
+                    options,
+                    bounds,
+                    bh_strategy="intermediate",
+                    velocity_clamp=(-1, 1),
+                )
                 return swarm.optimize(
                     lambda amounts: np.square(amounts @ self.rows - frame).sum(axis=1),
                     100,

@@ -61,25 +61,15 @@ def spectrum(
     low, high = wavelength_nm[model.window][[0, -1]].tolist()
     top = float(np.nanmax(measured[(wavelength_nm >= low) & (wavelength_nm <= high)]))
     room_nm = (high - low) / 150
-    labels = [
-        {
-            "x": float(wavelength_nm[pixel]),
-            "y": float(max(measured[pixel], fit.fit[pixel])),
-            "text": str(label),
-            "textangle": -90,
-            # A leader lifts the name clear of any taller neighbour.
-            "ax": 0,
-            "ayref": "y",
-            "ay": float(measured[abs(wavelength_nm - wavelength_nm[pixel]) <= room_nm].max())
-            + 0.02 * top,
-            "arrowhead": 0,
-            "arrowwidth": 0.5,
-            "arrowcolor": MUTED,
-            "yanchor": "bottom",
-            "font": {"size": 10, "color": INK},
-        }
-        for pixel, label in fit.labels.items()
-    ]
+    labels, leaders = [], []
+    for pixel, label in fit.labels.items():
+        x = float(wavelength_nm[pixel])
+        # A leader lifts the name clear of any taller neighbour.
+        y = float(measured[abs(wavelength_nm - x) <= room_nm].max()) + 0.015 * top
+        look = {"textangle": -90, "yanchor": "bottom", "font": {"size": 10, "color": INK}}
+        labels.append({"x": x, "y": y, "text": str(label), "showarrow": False, **look})
+        ends = {"x0": x, "x1": x, "y0": float(measured[pixel]), "y1": y}
+        leaders.append({"type": "line", "line": {"width": 0.5, "color": MUTED}, **ends})
     return figure(
         data,
         height=400,
@@ -91,6 +81,7 @@ def spectrum(
         },
         yaxis2={"title": {"text": "Residual"}, "domain": [0, 0.17], "nticks": 3},
         annotations=labels,
+        shapes=leaders,
         uirevision="keep the zoom from frame to frame",
     )
 

@@ -44,10 +44,10 @@ class Conditions:
         if listed := species.intensity @ (strength > 0):
             scale = self.unrated * (strength @ (species.intensity > 0)) / listed
             strength = np.where(strength > 0, strength, scale * species.intensity)
-        return np.power(strength, self.growth)
+        return strength**self.growth
 
     def shift_at(self, wavelength_nm: FloatArray) -> FloatArray:
-        return legval(self.across(wavelength_nm), self.shift_nm)
+        return np.asarray(legval(self.across(wavelength_nm), self.shift_nm), float)
 
     def response_at(self, wavelength_nm: FloatArray) -> FloatArray:
         return np.exp(legval(self.across(wavelength_nm), self.log_response))
