@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+import numpy as np
+
 from acquisition.readers import open_measurement
 from acquisition.readers.film_report import MM_PER_UNIT, unit_factor
 from acquisition.readers.headers import table_of_names
@@ -36,7 +38,7 @@ _NAMES = {
 }
 _DEFECTS = {plain(defect): defect for defect in (*DEFECTS, SOUND)} | {
     **dict.fromkeys(("gas pore", "porosity", "clustered porosity", "2011", "2013"), "pore"),
-    **dict.fromkeys(("100",), "crack"),
+    "100": "crack",
     **dict.fromkeys(("lof", "incomplete fusion", "401"), "lack_of_fusion"),
     **dict.fromkeys(("lop", "incomplete penetration", "402"), "lack_of_penetration"),
 }
@@ -76,7 +78,10 @@ def read_labels(file: IO[bytes], *, simulated: bool = False) -> list[Entry]:
         ends_mm = table.numbers(ends, blanks=True) * [
             unit_factor(table.header[e], MM_PER_UNIT) for e in ends
         ]
-        extents = [(low, high) if low <= high else None for low, high in map(sorted, ends_mm)]
+        if (halves := np.flatnonzero(np.isnan(ends_mm).sum(axis=1) == 1)).size:
+            place = table.place(halves[0], at["start"])
+            raise MeasurementError(f"{place}: give both start_mm and end_mm, or neither.")
+        extents = [None if np.isnan(low) else (low, high) for low, high in np.sort(ends_mm)]
     return [
         _entry(table, row, at, extent, simulated or table.says_simulated)
         for row, extent in enumerate(extents)
@@ -119,7 +124,8 @@ def read_images(
     entries: list[Entry], fetch: Callable[[str], AbstractContextManager[Path]], progress: Progress
 ) -> list[LabelledImage]:
     """Read the image that each entry means. `fetch` lends the path of a file that is named."""
-    images, samples = [], 0
+    images: list[LabelledImage] = []
+    samples = 0
     for entry in entries:
         progress(len(images) / len(entries), "Reading the scans")
         with (

@@ -13,7 +13,7 @@ from inspections.outcomes import Outcome, Progress
 
 def analyse(run: Run, scan: Scan, progress: Progress) -> Outcome:
     weld = run.recording.weld
-    gate = ScanGate.objects.filter(procedure_id=weld.procedure_id).first()
+    gate = ScanGate.objects.filter(procedure__welds=weld).first()
     settings = ScanSettings(**gate.settings()) if gate else ScanSettings()
     scan = replace(scan, groups=tuple(with_material(group, weld) for group in scan.groups))
     run.settings, run.model = asdict(settings), fitting_model(weld.project_id, scan)

@@ -12,7 +12,7 @@ from inspections.models.base import validate_printable
 from inspections.models.training import LabelledSet, ScanGate
 
 
-class SetsField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
+class SetsField(forms.ModelMultipleChoiceField):
     def label_from_instance(self, labelled: LabelledSet) -> str:
         return f"{labelled}{' (simulated)' * labelled.simulated}"
 
@@ -71,7 +71,7 @@ class TrainingForm(forms.Form):
             raise forms.ValidationError("Tick the reviews or the labelled sets to learn from.")
 
 
-class GateForm(forms.ModelForm):  # type: ignore[type-arg]
+class GateForm(forms.ModelForm):
     class Meta:
         model = ScanGate
         fields = ScanGate.NAMES

@@ -18,7 +18,9 @@ from inspections.outcomes import Progress
 def request_training(
     project: Project, user: Person | None, *, labelled_sets: list[LabelledSet], **values: object
 ) -> TrainedModel:
-    model = TrainedModel.objects.create(project=project, created_by=user, **values)
+    model = TrainedModel.objects.create(
+        project=project, created_by_id=user.pk if user else None, **values
+    )
     model.labelled_sets.set(labelled_sets)
     audit.record(user, model, f"Started training the model {model}")
     jobs.submit(model)
@@ -48,5 +50,5 @@ def train(job: TrainedModel, progress: Progress) -> None:
     job.version = metadata.version("seamline")
     with finishing(job):
         job.save()
-        job.reviews.set(reviews)
+        job.reviews.set(filter(None, reviews))
         audit.record(None, job, f"Trained the model {job} on {len(model.labels)} images")

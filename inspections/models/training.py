@@ -8,6 +8,7 @@ from django.urls import reverse
 from .access import Project
 from .base import Job, Record, positive_field, validate_printable
 from .files import StoredFile
+from .indications import Review
 from .register import Procedure
 
 
@@ -56,7 +57,7 @@ class TrainedModel(Job):
     )
 
     # The fields below are filled in when the training is done.
-    reviews = models.ManyToManyField("Review", blank=True, related_name="trained_models")
+    reviews = models.ManyToManyField(Review, blank=True, related_name="trained_models")
     file = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
     version = models.CharField(max_length=40, blank=True, help_text="Of the program.")
     set_ups = models.JSONField(default=list, blank=True, help_text="Its scope.")

@@ -109,7 +109,9 @@ def describe(sighting: Sighting) -> Description:
         "area_db": DB / 2 * features["area"],
         "clipped": float(is_clipped(sighting.group, highest * sighting.noise_percent)),
     }
-    patches = np.array([direct.patch, skip.patch])[..., 20:-20] / stronger.height
+    # Without its speckle, a patch shows the echoes alone and not where the image ends.
+    patches = np.maximum(np.array([direct.patch, skip.patch])[..., 20:-20] - 2, 0)
+    patches /= max(stronger.height - 2, 1)
     return Description(features, facts, patches.astype(np.float32))
 
 

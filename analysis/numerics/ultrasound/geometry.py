@@ -46,7 +46,7 @@ def locate(group: ScanGroup, beam: ArrayLike, sample: ArrayLike) -> Places:
         depth_mm=fold(unfolded_mm, group.thickness_mm),
         leg=np.floor(np.maximum(unfolded_mm, 0) / (group.thickness_mm or np.inf)) + 1,
         offset_mm=exit_mm + reach_mm * np.sin(skew),
-        ahead_mm=along_mm + reach_mm * np.cos(skew),
+        ahead_mm=along_mm + reach_mm * np.cos(skew).round(12),  # Exactly none at 90°.
     )
 
 

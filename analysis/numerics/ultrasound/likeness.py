@@ -23,7 +23,7 @@ FACTS = {
     "aside_mm": (5.0, "nearer the centre line", "further from the centre line"),
     "height_db": (6.0, "weaker over the noise", "stronger over the noise"),
     "pulse_db": (3.0, "sharper", "more drawn out"),
-    "length_db": (3.0, "shorter", "longer"),
+    "length_db": (6.0, "shorter", "longer"),
     "width_db": (4.0, "narrower", "wider"),
     "area_db": (2.0, "smaller", "more widespread"),
     "clipped": (0.0, "less clipped", "more clipped"),

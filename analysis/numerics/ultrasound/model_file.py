@@ -54,6 +54,7 @@ def load_model(path: Path | str) -> ScanModel:
     name = Path(path).name
     try:
         with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
+            assert arrays.zip is not None
             if sum(entry.file_size for entry in arrays.zip.infolist()) > MOST_BYTES:
                 raise ValueError("it is larger than any model")
             header = json.loads(arrays["header"].tobytes())

@@ -57,7 +57,9 @@ def find_stretches(
     axis, which rises, and noise_percent are (n_positions,). The others are (n_positions, n_layers).
     """
     padded = np.pad(height_percent, ((0, 0), (1, 1)))
-    bands = np.maximum(np.maximum(padded[:, :-2], padded[:, 2:]), height_percent)
+    bands: NDArray[np.float32] = np.maximum(
+        np.maximum(padded[:, :-2], padded[:, 2:]), height_percent
+    )
     rows, layers = np.nonzero((excess >= 1) & _crests(axis, bands))
     strongest_first = np.argsort(-height_percent[rows, layers], kind="stable")
     # Positions have a width, so that echoes either side of one quiet position may be joined.
@@ -75,7 +77,7 @@ def find_stretches(
         half = max(profile[row] / 2, speckle)
         first, start = _walk(axis, profile, row, -1, half, reach, broken)
         last, end = _walk(axis, profile, row, +1, half, reach, broken)
-        band = range(max(layer - 1, 0), min(layer + 2, claimed.shape[1]))
+        band = range(max(layer - 1, 0), layer + 2)
         claimed[first : last + 1, band.start : band.stop] = True
         echo = Stretch(
             row=row,

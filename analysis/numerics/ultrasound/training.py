@@ -62,7 +62,7 @@ def train_model(
 
     descriptions = [each.description for each in lesson.examples if each.description]
     if classifier.whole_images:
-        scatter = classifier.whole_images.transform([each.image for each in lesson.examples])
+        scatter = classifier.whole_images.transform(np.array([x.image for x in lesson.examples]))
     else:
         scatter = classifier.likeness.points[:, descriptions[0].vector.size :]
     labels = tuple(example.label for example in lesson.examples)
