@@ -1,6 +1,6 @@
 """Real servers under load, on loopback: workers that scale, a huge upload, and twenty users.
 
-It starts a PostgreSQL and a Redis of its own, and needs 7 GB of free disk.
+It starts a PostgreSQL and a Redis of its own, and needs 5 GB of free disk.
 """
 
 import random
@@ -15,7 +15,6 @@ from io import BytesIO
 from pathlib import Path
 
 import httpx
-import numpy as np
 import psutil
 
 from acquisition.simulators import arc
@@ -41,13 +40,11 @@ def run() -> Iterator[Row]:
 
         with _shop(**services()) as shop:
             yield _scaling(shop)
-        for name, settings in (
-            ("SQLite and waitress", dict),
-            ("PostgreSQL and gunicorn", services),
-        ):
-            with _shop(**settings()) as shop:
-                yield _crowd(shop, name)
-                yield _huge_upload(shop, name)
+        with _shop(**services()) as shop:
+            yield _crowd(shop, "PostgreSQL")
+            yield _huge_upload(shop)
+    with _shop() as shop:
+        yield _crowd(shop, "SQLite")
 
 
 @contextmanager
@@ -149,13 +146,12 @@ def _crowd(shop: Installation, name: str) -> Row:
     )
 
 
-def _huge_upload(shop: Installation, name: str) -> Row:
+def _huge_upload(shop: Installation) -> Row:
+    """To gunicorn. The embedded server's figure is in intake.py."""
     server = psutil.Process(shop.server.pid)
-    # Gunicorn's children serve. The embedded server's children are jobs, not the web process.
-    web = [server, *(server.children() if "REDIS_URL" in shop.environment else [])]
+    web = [server, *server.children()]
     path, weld = shop.folder / "huge.bin", shop.add_weld()
     with path.open("wb") as file:
-        file.write(np.random.default_rng(0).bytes(2**20))
         file.truncate(UPLOAD_BYTES)
 
     def resident_mb() -> float:
@@ -170,10 +166,10 @@ def _huge_upload(shop: Installation, name: str) -> Row:
     sent = sending.result()
     assert sent.value.json()["size_bytes"] == UPLOAD_BYTES
     return Row(
-        work=f"A 2 GB upload, on {name}",
+        work="Upload of 2 GiB to gunicorn",
         data="simulated",
         result=f"{sent.seconds:.0f} s until it is safely stored",
-        memory=f"+{peak - before:.0f} MB in the web process",
+        memory=f"+{peak - before:.0f} MB in the web processes",
         target="under 200 MB more",
         met=peak - before < 200,
     )

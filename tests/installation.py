@@ -35,6 +35,7 @@ class Installation:
         self.environment = {
             **{name: value for name, value in os.environ.items() if not name.startswith(SETTINGS)},
             "SEAMLINE_DATA_DIR": str(self.data),
+            "PYTHONDONTWRITEBYTECODE": "",  # Compiling anew would double the time of each start.
             **settings,
         }
         self.processes, self.server, self.token = [], None, None

@@ -3,6 +3,7 @@
 import gc
 import logging
 import pkgutil
+import signal
 from importlib import import_module
 
 import django
@@ -10,6 +11,7 @@ import django
 PACKAGES = ("acquisition.readers", "analysis.methods", "analysis.numerics")
 LIBRARIES = ("openpyxl", "PIL.Image", "pydicom", "scipy.ndimage", "scipy.signal")
 
+signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the worker's to handle.
 django.setup()
 try:
     import_module("seamline.celery").app.loader.import_default_modules()

@@ -3,7 +3,6 @@
 import logging
 import os
 import socket
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -25,6 +24,11 @@ logger = logging.getLogger(__name__)
 PAUSE_S = 2
 TIDY_EVERY_S = 300
 
+# On losing the broker, a consumer announces a shutdown. It is only about to be started again.
+logging.getLogger("celery.worker.consumer.consumer").addFilter(
+    lambda record: "broker_connection_retry" not in record.getMessage()
+)
+
 
 @contextmanager
 def working(slots: int) -> Iterator[None]:
@@ -37,7 +41,7 @@ def working(slots: int) -> Iterator[None]:
     me = Worker.objects.create(
         host=socket.gethostname(), process_id=os.getpid(), slots=slots, seen_at=Now()
     )
-    _repeat(lambda: _sweep(me), min(PAUSE_S, settings.JOB_LEASE_S / 4))
+    sweeping = _repeat(lambda: _sweep(me), min(PAUSE_S, settings.JOB_LEASE_S / 4))
     _repeat(sweeper.resend_lost, PAUSE_S)
     _repeat(_tidy, TIDY_EVERY_S)
     Thread(target=_start_consumers, args=(consumers,), daemon=True).start()
@@ -45,13 +49,15 @@ def working(slots: int) -> Iterator[None]:
         yield
     finally:
         supervision.stopping.set()  # Each supervisor puts its job back before the process ends.
+        sweeping.join(PAUSE_S)
         with suppress(db.Error):
             db.close_old_connections()
             me.delete()
 
 
 def _start_consumers(consumers: list[Callable[[], None]]) -> None:
-    supervision.warm_up([f"{__package__}.preload"])
+    with suppress(EOFError, OSError):  # Each job will try again, and say why it cannot start.
+        supervision.warm_up([f"{__package__}.preload"])
     for consume in consumers:
         _repeat(consume, PAUSE_S)
 
@@ -90,7 +96,7 @@ def _tidy() -> None:
     call_command("clearsessions")
 
 
-def _repeat(chore: Callable[[], None], pause_s: float) -> None:
+def _repeat(chore: Callable[[], None], pause_s: float) -> Thread:
     """Do a chore in a thread of its own until the worker stops, through any outage."""
 
     def loop() -> None:
@@ -104,9 +110,11 @@ def _repeat(chore: Callable[[], None], pause_s: float) -> None:
                 if type(error) is not trouble:  # One entry for an outage, however long.
                     _log(error)
                 trouble = type(error)
-            time.sleep(pause_s)
+            supervision.stopping.wait(pause_s)
 
-    Thread(target=loop, daemon=True).start()
+    thread = Thread(target=loop, daemon=True)
+    thread.start()
+    return thread
 
 
 def _log(error: Exception) -> None:

@@ -1,6 +1,5 @@
-"""What the commands say when they cannot start, and what they do beside a running server."""
+"""Starting up: with settings that are wrong, an older database, or files in S3."""
 
-import socket
 import sqlite3
 from contextlib import closing
 
@@ -16,17 +15,6 @@ def refusal(done):
     assert done.returncode == 1
     assert "Traceback" not in done.stderr
     return done.stderr
-
-
-def test_two_embedded_servers_cannot_share_a_data_folder(embedded):
-    assert "already using" in refusal(embedded.run("serve", "--port", 0))
-
-
-def test_a_taken_port_is_named(production):
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = taken.getsockname()[1]
-
-        assert f"Port {port} on 127.0.0.1" in refusal(production.run("serve", "--port", port))
 
 
 @pytest.mark.parametrize(

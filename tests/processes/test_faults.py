@@ -45,6 +45,20 @@ def test_the_embedded_server_does_not_wait_for_leases_when_it_restarts(embedded)
     embedded.assert_done_once(upload)
 
 
+def test_two_embedded_servers_cannot_share_a_data_folder(embedded):
+    second = embedded.run("serve", "--port", 0)
+
+    assert second.returncode == 1
+    assert second.stderr.startswith("CommandError: A Seamline server is already using")
+
+
+def test_a_taken_port_is_named(production):
+    second = production.run("serve", "--port", production.port)
+
+    assert second.returncode == 1
+    assert second.stderr.startswith(f"CommandError: Port {production.port} on 127.0.0.1")
+
+
 def test_a_killed_web_server_costs_a_run_nothing(production):
     upload = production.upload(production.add_weld(), "waits_web.csv")
     production.wait_for_trap("waits_web.csv")

@@ -62,7 +62,8 @@ def test_a_full_disk_refuses_uploads_stops_runs_and_loses_nothing(shop):
     state = shop.ending(caught)
     if state["status"] == "failed" or not shop.is_embedded:
         assert "disk is full" in state["error"]
-        assert shop.sign_in().post(f"/uploads/{caught}/again/").status_code == 302
+        [recording] = state["recording_ids"]
+        assert shop.sign_in().post(f"/recordings/{recording}/analyse/").status_code < 400
     assert shop.ending(caught)["status"] == "done"
     shop.assert_done_once(shop.upload(weld, "refused.csv"))
     assert len(shop.api.get("uploads/", params=weld).json()["results"]) == 2
