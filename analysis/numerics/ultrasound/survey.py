@@ -69,6 +69,40 @@ def read_magnitudes(group: ScanGroup, start: int, stop: int) -> tuple[NDArray[An
     return block, recorded
 
 
+class _Cells:
+    """Finds the highest sample in each cell of an image, where a cell is any set of samples.
+
+    Gathering scattered samples is the slowest step of a survey. Most lie in runs along a beam,
+    which are covered exactly by overlapping windows of four, so a quarter as many are gathered.
+    """
+
+    def __init__(self, cell: NDArray[np.intp]) -> None:
+        """cell is (n_pixels,), and -1 for a sample in none."""
+        edges = np.flatnonzero(np.diff(cell, prepend=-2, append=-2))
+        lengths = np.diff(edges)
+        place = np.arange(cell.size) - np.repeat(edges[:-1], lengths)
+        length = np.repeat(lengths, lengths)
+        starts_window = (place == length - 4) | ((place % 4 == 0) & (place < length - 4))
+        self._scratch = np.empty((2, 0, 0))  # Kept, as fresh memory costs more than the work.
+        self._plans = []
+        for chosen in (length < 4, starts_window):
+            picks = np.flatnonzero(chosen & (cell >= 0))
+            picks = picks[np.argsort(cell[picks], kind="stable")]
+            self._plans.append((picks, *np.unique(cell[picks], return_index=True)))
+
+    def write_highest(self, images: NDArray[Any], out: NDArray[np.float32]) -> None:
+        """Raise (n_images, n_cells) to the maxima of (n_images, n_pixels)."""
+        if self._scratch.shape[1:] != images.shape or self._scratch.dtype != images.dtype:
+            self._scratch = np.zeros((2, *images.shape), dtype=images.dtype)
+        pairs, fours = self._scratch
+        np.maximum(images[:, :-1], images[:, 1:], out=pairs[:, :-1])
+        np.maximum(pairs[:, :-2], pairs[:, 2:], out=fours[:, :-2])
+        for source, (picks, cells, starts) in zip((images, fours), self._plans, strict=True):
+            if picks.size:
+                highest = np.maximum.reduceat(source.take(picks, axis=1), starts, axis=1)
+                out[:, cells] = np.maximum(out[:, cells], highest)
+
+
 def survey_group(
     group: ScanGroup, settings: ScanSettings, report: Callable[[float], None]
 ) -> Survey:
@@ -79,15 +113,12 @@ def survey_group(
     layer = np.where(gate, np.maximum(places.depth_mm, 0) // layer_mm, -1).astype(np.intp)
     layers = max(layer.max() + 1, 1)
 
-    # Gated samples are sorted into cells of one noise zone and one layer, so that a block
-    # is reduced by one gather and one `reduceat`.
     gated = np.flatnonzero(gate)
     gated = gated[np.argsort(places.path_mm.flat[gated], kind="stable")]
     zones = int(np.clip(gated.size // (2 * NOISE_SAMPLES), 1, NOISE_ZONES))
-    cell = np.arange(gated.size) * zones // max(gated.size, 1) * layers + layer.flat[gated]
-    order = np.lexsort((gated, cell))
-    cells, cell_starts = np.unique(cell[order], return_index=True)
-    by_cell = gated[order]
+    cell = np.full(gate.size, -1)
+    cell[gated] = np.arange(gated.size) * zones // max(gated.size, 1) * layers + layer.flat[gated]
+    cells = _Cells(cell)
     # A narrow gate can be filled by one echo, so its noise is taken from the whole image.
     pool = gated if gated.size >= 2 * NOISE_SAMPLES else np.arange(gate.size)
     probes = pool[np.linspace(0, pool.size - 1, zones * NOISE_SAMPLES).astype(np.intp)]
@@ -106,8 +137,7 @@ def survey_group(
         noise[rows] = noise_level(speckle, signed=group.signed)
         if flat.dtype.kind != "f":
             noise[rows] = np.maximum(noise[rows], ROUNDING_NOISE)
-        if gated.size:
-            heights[rows, cells] = np.maximum.reduceat(flat.take(by_cell, axis=1), cell_starts, 1)
+        cells.write_highest(flat, heights[rows])
         report(rows.stop / positions)
 
     threshold = _thresholds(noise, settings)
