@@ -5,20 +5,27 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from tokenize import TokenError
 from typing import IO
 
+from acquisition.readers.refusals import reporting_damage
 from inspections.measurements import MeasurementError
 
 MAX_ENTRIES = 20_000
 MAX_UNPACKED_BYTES = 1024 * 2**20
 _MAX_INDEX_BYTES = 400 * MAX_ENTRIES
 
+damage_reported = reporting_damage(
+    *(zipfile.BadZipFile, zlib.error, struct.error, EOFError, OSError, NotImplementedError),
+    *(ValueError, SyntaxError, TokenError, TypeError, OverflowError),  # From a .npy header.
+)
+
 
 @contextmanager
 def open_archive(file: IO[bytes]) -> Iterator[zipfile.ZipFile]:
     if _index_bytes(file) > _MAX_INDEX_BYTES:
         raise _too_many_entries()
-    with _damage_reported("The zip archive"):
+    with damage_reported("The zip archive"):
         archive = zipfile.ZipFile(file)
     with archive:
         if len(archive.infolist()) > MAX_ENTRIES:
@@ -42,7 +49,7 @@ def check_contents(archive: zipfile.ZipFile) -> None:
 
 
 def unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
-    with _damage_reported("It"), archive.open(entry) as member:
+    with damage_reported("It"), archive.open(entry) as member:
         return member.read(entry.file_size + 1)
 
 
@@ -59,16 +66,3 @@ def _index_bytes(file: IO[bytes]) -> int:
 
 def _too_many_entries() -> MeasurementError:
     return MeasurementError(f"The zip archive holds more than {MAX_ENTRIES:,} files. Split it.")
-
-
-@contextmanager
-def _damage_reported(what: str) -> Iterator[None]:
-    try:
-        yield
-    except (
-        *(zipfile.BadZipFile, zlib.error, struct.error),
-        *(EOFError, NotImplementedError, OSError, ValueError),
-    ) as error:
-        raise MeasurementError(
-            f"{what} is damaged or cut off ({error}). Copy or save the file again."
-        ) from error

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import filterfalse, islice, zip_longest
+from itertools import filterfalse, islice, takewhile, zip_longest
 
 from acquisition.readers.numbers import is_number
 from acquisition.readers.options import DecimalMark
@@ -13,13 +13,14 @@ from acquisition.readers.tables import Table, plain
 _STAMP = re.compile(r"^[\w ,./-]{0,30}\d:\d\d|^\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}$")
 _WITH_UNIT = re.compile(r"[-+]?[\d.,]+ ?[km]?[AVWJs]")
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|-+|%|°[cf]|[kmµμu]?[avwjs]|k?wh|[ncm]?m|in|min|sec|bar|hz|\w{1,4}/\w{1,3}|ipm"
+    r"[(\[](?!data\]).*[)\]]|-+|%|°[cf]|[kmµμu]?[avwjs]|k?wh|[ncm]?m|in|min|sec|bar|hz|\w{1,4}/\w{1,3}|ipm"
     r"|counts|volts?|amp(ere)?s?|seconds?|units?|(hh:|yy|dd\W|mm\W).*",
     re.IGNORECASE,
 )
 _TOTALS = re.compile(
     r"(grand )?totals?|sum|summe|gesamt|somme|totale|totaal|average|mean|mittelwert|min|max"
 )
+_LABEL = re.compile(r"(?!nan$|inf)[^\W\d]{3}\D*", re.IGNORECASE)
 _COMMENT = re.compile(r"#(?![A-Z/0]{2,})")  # Not a spreadsheet's #N/A or #DIV/0!.
 
 
@@ -117,7 +118,18 @@ def table_of_values(sheet: Sheet, decimal: DecimalMark | None) -> Table | None:
     names = [cell for cell in sheet.head[header_row] if cell] if header_row >= 0 else []
     has_header = is_naming(header_row) or (len(usual) > 2 and len(names) > 1)
     table = table_at(sheet, header_row if has_header else None, first, decimal)
-    return _without_remarks(table) if len(usual) > 1 else table
+    return _without_remarks(_without_summary(table, min(usual))) if len(usual) > 1 else table
+
+
+def _without_summary(table: Table, column: int) -> Table:
+    """Leave out the last rows that have a label, such as `Arc time`, where others have a value."""
+    last_rows = range(len(table) - 1, max(len(table) - 30, 1), -1)
+    summary = list(takewhile(lambda row: _LABEL.fullmatch(table.cells(row)[column]), last_rows))
+    if not summary:
+        return table
+    kept = table.without({table.body.rows[row] for row in summary}.__contains__)
+    note = f"The summary from line {table.body.lines[summary[-1]]} on was left out."
+    return replace(kept, notes=(*kept.notes, note))
 
 
 def _without_remarks(table: Table) -> Table:

@@ -10,8 +10,9 @@ from typing import IO, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from acquisition.readers.archives import damage_reported
 from acquisition.readers.array_limits import check_declared_size
-from acquisition.readers.zipped_arrays import ZippedArray, damage_reported
+from acquisition.readers.zipped_arrays import ZippedArray
 from inspections.measurements import (
     FloatArray,
     MeasurementError,
@@ -159,6 +160,10 @@ def _spectra(arrays: _Arrays, rate_hz: float | None) -> Spectra:
 
     if "time_s" in arrays:
         time_s = arrays.vector("time_s", frames, "frames")
+        if frames > 1 and not np.ptp(time_s):
+            raise MeasurementError(
+                f"time_s is {time_s[0]:g} for every frame. Save the seconds from the first frame."
+            )
         _check_order("time_s", time_s, repeats=True)
     elif rate_hz or frames == 1:
         time_s = np.arange(frames, dtype=np.float64) / (rate_hz or 1.0)
@@ -202,6 +207,11 @@ def _scan(arrays: _Arrays) -> Scan:
         _check_order("position_mm", position_mm, repeats=True)
 
     angles_deg = per_beam("angles_deg", -89.9, 89.9)
+    if np.ptp(angles_deg) and 0.3 < np.abs(angles_deg).max() < np.pi / 2 and (angles_deg % 1).all():
+        raise MeasurementError(
+            f"angles_deg runs from {angles_deg.min():.3g} to {angles_deg.max():.3g}, which seem "
+            "to be radians. Save it in degrees."
+        )
     technique: Literal["conventional", "sectorial", "linear"] = (
         "conventional" if beams == 1 else "sectorial" if np.ptp(angles_deg) else "linear"
     )

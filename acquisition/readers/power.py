@@ -20,10 +20,12 @@ from acquisition.readers.times import (
     DAY_S,
     EPOCH,
     EXCEL_EPOCH,
+    are_seconds,
     epoch_unit_s,
     from_epoch,
     parse_stamps,
     spread_repeats,
+    usual_step,
     without_clock,
 )
 from inspections.measurements import (
@@ -35,7 +37,10 @@ from inspections.measurements import (
 )
 
 MAX_VALUE = 1e12  # Far past any welding quantity in any unit. Meters write 9.9e37 for an overload.
+ERROR_CODES = (9_999, 32_767, 32_768, 65_535, 99_999)  # What controllers write for no reading.
+MAX_BARE = {"current": 2_000, "voltage": 120}  # No arc runs above these, in amperes and volts.
 MAX_BLANK_SHARE = 0.05
+MAX_STEP_S = 30.0  # Rows further apart are not samples of an arc.
 RESTART_PAUSE_S = 5.0  # Stands between passes whose clocks each start again.
 
 
@@ -44,12 +49,8 @@ def read_power_log(table: Table, options: ReadOptions) -> PowerLog:
     notes = list(table.notes)
     logged = [name for name in columns if name not in ("date", "time")]
     values = table.numbers([columns[name]["column"] for name in logged], blanks=True)
-    if (absurd := np.argwhere(np.abs(values) > MAX_VALUE)).size:
-        row, index = absurd[0]
-        raise MeasurementError(
-            f"{table.place(row, columns[logged[index]]['column'])} holds {values[row, index]:g}, "
-            "which is an overload, not a reading. Correct the cell, or delete that line."
-        )
+    for name, channel in zip(logged, values.T, strict=True):
+        _refuse_overloads(table, columns[name]["column"], channel)
     time_s, recorded_at = _read_time(table, columns, options, notes)
     order = np.argsort(time_s, kind="stable")
     time_s = spread_repeats(time_s[order])
@@ -85,6 +86,18 @@ def read_power_log(table: Table, options: ReadOptions) -> PowerLog:
         wire_feed_m_min=channels.get("wire_feed"),
         speed_mm_s=channels.get("speed"),
     )
+
+
+def _refuse_overloads(table: Table, column: int, values: FloatArray) -> None:
+    sizes = np.abs(np.nan_to_num(values))
+    is_code = np.isin(sizes, ERROR_CODES)
+    highest = sizes[~is_code].max(initial=0)
+    if (absurd := (sizes > MAX_VALUE) | (is_code & (sizes > 2 * highest) & (highest > 0))).any():
+        row = int(absurd.argmax())
+        raise MeasurementError(
+            f"{table.place(row, column)} holds {values[row]:g}, which is an overload or an error "
+            "code, not a reading. Correct the cell, or delete that line."
+        )
 
 
 def _gives_energy(names: Iterable[str]) -> bool:
@@ -136,11 +149,18 @@ def _read_time(
             stamps = parse_stamps(cells, options.date_order, lambda row: table.place(row, column))
             time_s, recorded_at, usable = stamps.seconds, stamps.start, stamps.has_seconds
         else:
-            (time_s, recorded_at), usable = _numeric_time(table, columns, notes), True
+            time_s, recorded_at = _numeric_time(table, columns, options.rate_hz, notes)
+            usable = True
         steps = np.diff(np.unique(time_s))
+        is_relative = recorded_at is None and choice["unit"] != CLOCK
+        is_sparse = steps.size and np.median(steps) >= MAX_STEP_S
+        if usable and is_sparse and not is_relative and steps.size == len(table) - 1:
+            raise MeasurementError(
+                f"The rows are {np.median(steps):,.0f} s apart, like a list with a row for each "
+                "weld. Export the readings taken during one weld."
+            )
         # A spreadsheet rounds epoch stamps to 1.78E+12, which leaves a few far-apart values.
-        if usable and steps.size and (np.median(steps) < 30 or steps.size == len(table) - 1):
-            is_relative = recorded_at is None and choice["unit"] != CLOCK
+        if usable and steps.size and (not is_sparse or steps.size == len(table) - 1):
             time_s = _mend_steps_back(table, column, time_s, is_relative, notes)
             if recorded_at:
                 recorded_at += timedelta(seconds=time_s.min() - time_s[0])
@@ -153,7 +173,7 @@ def _read_time(
 
 
 def _numeric_time(
-    table: Table, columns: Columns, notes: list[str]
+    table: Table, columns: Columns, rate_hz: float | None, notes: list[str]
 ) -> tuple[FloatArray, datetime | None]:
     column, unit = columns["time"]["column"], columns["time"]["unit"]
     stamps = table.column(column)
@@ -167,18 +187,20 @@ def _numeric_time(
         return elapsed * epoch_s, from_epoch(stamps[0] * epoch_s)
     if unit_s:
         return elapsed * unit_s, None
-    steps = np.diff(np.unique(stamps))
-    step = float(np.median(steps)) if steps.size else 0.0
+    step, heading = usual_step(stamps), table.header[column]
     if 32_000 < stamps[0] < 73_000 and step < 1.5 / DAY_S:  # A spreadsheet's count of days.
         moment = from_epoch((stamps[0] - (EPOCH - EXCEL_EPOCH).days) * DAY_S)
         return elapsed * DAY_S, moment and moment.replace(tzinfo=None)
-    # A long run of whole steps is as likely to be milliseconds.
-    if step < 0.99 or (step < 1.5 and len(table) < 1000):
-        notes.append(f"“{table.header[column]}” gives no unit and was read as seconds.")
+    if are_seconds(stamps):
+        notes.append(f"“{heading}” gives no unit and was read as seconds.")
         return elapsed, None
-    raise ask_for_columns(
-        table, columns, f"“{table.header[column]}” gives no unit, and rises in steps of {step:g}."
-    )
+    if step == 1 and rate_hz:
+        notes.append(f"“{heading}” was read as a count of samples at the given {rate_hz:g} Hz.")
+        return elapsed / rate_hz, None
+    reason = f"“{heading}” gives no unit, and rises in steps of {step:g}."
+    if step == 1:
+        reason += " If it only counts the rows, leave it out and give the sample rate."
+    raise ask_for_columns(table, columns, reason)
 
 
 def _mend_steps_back(
@@ -189,6 +211,11 @@ def _mend_steps_back(
     tick = float(np.median(np.abs(steps[steps != 0])))
     if (steps < 0).sum() > 0.9 * (steps != 0).sum():
         return time_s
+    if (steps < 0).sum() > max(0.35 * steps.size, 3):
+        raise MeasurementError(
+            f"“{table.header[column]}” goes up and down, so it is not the time of each row. "
+            "Export the log with a running time."
+        )
     back = np.flatnonzero(steps < -5 * tick) + 1
     restarts = is_relative & (time_s[back] <= time_s[0] + 2 * tick)
     if not restarts.all():
@@ -226,7 +253,11 @@ def _fill_blanks(
 
 def _infer_unit(name: str, time_s: FloatArray, channels: dict[str, FloatArray]) -> str:
     """Find the unit of a bare heading, once the channels before it have been converted."""
-    if name in ("current", "voltage"):
+    if name in MAX_BARE:
+        # Weighted by the current, so that neither idling nor an ignition spike counts.
+        weights = np.abs(channels.get("current", channels[name]))
+        if weights @ np.abs(channels[name]) > MAX_BARE[name] * weights.sum():
+            return ""
         return "A" if name == "current" else "V"
     if {"current", "voltage"} <= channels.keys():
         power_w = np.abs(channels["current"] * channels["voltage"])
@@ -247,4 +278,6 @@ def _infer_unit(name: str, time_s: FloatArray, channels: dict[str, FloatArray]) 
         return ""
     ratio = float(np.median(expected[both] / logged[both]))
     thousands = round(math.log(ratio, 1000)) if 0 < ratio < math.inf else -1
+    if name == "power" and not 0.5 < ratio / 1000**thousands < 2:  # A percentage, or a switch.
+        return ""
     return units[thousands] if thousands in (0, 1) else ""

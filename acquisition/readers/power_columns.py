@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from acquisition.readers.headers import is_value
@@ -36,12 +37,13 @@ QUANTITIES = {
     "time": Quantity(
         "Time",
         r"time|zeit|temps\b|tiempo|tempo\b|tijd|\btid\b|czas|heure|\bhora\b|epoch|elapsed|时间|時間"
-        r"|время|^(t|ts|utc|clock|s|secs?|seconds|ms|millis|milliseconds)$",
+        r"|время|aika\b|\bcas\b|^(t|ts|utc|clock|s|secs?|seconds|ms|millis|milliseconds)$",
         {"s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9, "min": 60, "h": 3600, CLOCK: 1},
     ),
     "wire_feed": Quantity(
         "Wire feed",
-        r"feed|wire ?speed|\bwfs\b|draht|vitesse (de |du )?fil|hilo|送丝|^vd$",
+        r"feed|wire ?(speed|velocity)|\bwfs\b|draht|draad|\bfilo?\b|hilo|alambre|送丝|проволок"
+        r"|^vd$",
         {unit: factor * 0.06 for unit, factor in _SPEEDS_MM_S.items()},
     ),
     "speed": Quantity(
@@ -51,14 +53,16 @@ QUANTITIES = {
     ),
     "current": Quantity(
         "Current",
-        r"current|\bcurr?\b|\bamp(s|eres?|erage)?\b|strom|courant|intensite|corriente|corrente"
-        r"|stroom|电流|電流|\bток\b|^(a|i|i ?(s|b|w|beam|weld|arc|rms|avg|mean|act|ist))$",
+        r"current(?! (pass|layer|step|job|program|mode|state|status|weld|pos|power|volt|temp))"
+        r"|\bcurr?\b|\bamp(s|eres?|erage)?\b|strom|courant|intensite|corriente|corrente|stroom"
+        r"|\bprad\b|proud|virta|电流|電流|\bток\b"
+        r"|^(a|i|i ?(s|b|w|beam|weld|arc|rms|avg|mean|act|ist))$",
         {"A": 1, "mA": 1e-3, "kA": 1e3},
     ),
     "voltage": Quantity(
         "Voltage",
-        r"volt|spann(un|in)g|tension|tensao|电压|電圧|напряжение"
-        r"|^([uv]|hv|u ?[sb]|[uv] ?(w|weld|arc|rms|avg|mean|act|ist))$",
+        r"volt|spann(un|in)g|tension|tensao|napiecie|napeti|jannite|电压|電圧|напряжение"
+        r"|^([uv]|hv|u ?[asb]|[uv] ?(w|weld|arc|rms|avg|mean|act|ist))$",
         {"V": 1, "mV": 1e-3, "kV": 1e3},
     ),
     "power": Quantity(
@@ -79,19 +83,31 @@ _NOT_MEASURED = re.compile(
     r"\b(set|sp|ref|cmd|min|max|std|peak|base)\b|setpoint|preset|soll|target|nominal|command"
     r"|reference|consigne|limit|minimum|maximum|background|motor|feeder|mains|supply|source|focus"
     r"|lens|filament|bias|pilot|hot ?wire|factor|correction|gas|\bfan\b|zone|strecken|heat input"
+    r"|diode|pulse energy|power on\b|weav|pendel|oscillat|spindle|\bwind\b|speed [xyz]\b"
+    r"|\b[xyz] speed|delta|interval"
+)
+_SCALED = re.compile(r"%|(?<![a-z])[x×*/] ?10+\b|\b0[.,]0*1|\b10+ ?[mk]?[avw]\b", re.IGNORECASE)
+_JOINED_WORDS = re.compile(  # WeldCurrent, TimeMs, CurrentKA and voltagemV
+    r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=(?:[mkK][AVWJ]|(?<![mk])[AVWJS]|[MU]s)\b)"
 )
 _QUALIFIER = re.compile(r"avg|average|mean|act|actual|measured|ist|rms|[ad]c")
 _PER_LENGTH = re.compile(r"j ?/ ?(mm|cm|m|in)|j_(per_)?(mm|cm|in)\b", re.IGNORECASE)
 _SPELLINGS = {
-    r"amp(ere)?s?": "a",
-    r"volts?": "v",
-    r"watts?": "w",
+    r"amp(ere)?s?|а|安培?": "a",
+    r"milliamp(ere)?s?|ма|毫安": "ma",
+    r"kiloamp(ere)?s?|ка|千安": "ka",
+    r"volts?|в|伏特?": "v",
+    r"millivolts?|мв|毫伏": "mv",
+    r"kilovolts?|кв|千伏": "kv",
+    r"watts?|вт": "w",
+    r"kilowatts?|квт": "kw",
     r"joules?|ws": "j",
     r"kws": "kj",
-    r"se[ck](ond|unde)?[sn]?": "s",
-    r"msec|millis(econds?)?": "ms",
+    r"se[ck](ond|unde)?[sn]?|с|сек|秒": "s",
+    r"msec|millis(e[ck](ond|unde)[sn]?)?|мс|毫秒": "ms",
     r"usec|micros(econds?)?": "us",
-    r"minutes?": "min",
+    r"minutes?|мин": "min",
+    r"hours?": "h",
     r"inch(es)?": "in",
     r"ipm": "inmin",
     r"mpm": "mmin",
@@ -107,19 +123,25 @@ def _unit_named(words: list[str], quantity: Quantity) -> str:
     return next((unit for unit in quantity.units if plain(unit).replace(" ", "") == spelt), "")
 
 
-def _read_heading(heading: str, quantity: Quantity) -> tuple[str, str | None]:
+def read_heading(heading: str, quantity: Quantity) -> tuple[str, str | None]:
     """Split a heading into its name and unit: "" if it gives none, None if an unknown one."""
+    heading = unicodedata.normalize("NFKC", heading)  # Chinese brackets become plain ones.
     brackets = re.findall(r"[(\[{]([^)\]}]*)", heading)
     outside = re.sub(r"[(\[{][^)\]}]*", " ", heading)
-    words = plain(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})", " ", outside)).split()
+    words = plain(_JOINED_WORDS.sub(" ", outside)).split()
     units = {plain(text): _unit_named(plain(text).split(), quantity) for text in brackets}
     # A remark, as in "Current (set) [A]", belongs to the name.
     words += [text for text, unit in units.items() if not unit and _NOT_MEASURED.fullmatch(text)]
+    if _SCALED.search(heading.replace("_", " ")):
+        return " ".join(words), None
     if unit := next(filter(None, units.values()), ""):
         return " ".join(words), unit
     for size in (3, 2, 1):
         if len(words) >= size and (unit := _unit_named(words[-size:], quantity)):
             return " ".join(words[:-size] or words).removesuffix(" in"), unit
+    for index, word in enumerate(words[1:], 1):  # current_kA_avg
+        if unit := _unit_named([word], quantity):
+            return " ".join(words[:index] + words[index + 1 :]), unit
     is_bare = all(map(_QUALIFIER.fullmatch, units))
     return " ".join(words), "" if is_bare else None
 
@@ -146,7 +168,7 @@ def guess_columns(table: Table) -> Guess:
         # A workbook's dates all carry the time 00:00:00.
         has_clock = any(re.search(r"\d:\d\d", cell.removesuffix(" 00:00:00")) for cell in cells)
         for name, quantity in QUANTITIES.items():
-            words, unit = _read_heading(heading, quantity)
+            words, unit = read_heading(heading, quantity)
             if name == "date" and has_clock:
                 continue
             if re.search(quantity.names, words) or (name == "time" and has_clock):

@@ -79,7 +79,7 @@ def read_content(content: bytes, options: ReadOptions) -> Tabular:
         return avantes.read_avasoft8(content, options)
     if spc.is_spc(start):
         return spc.read_spc(content, options)
-    text = decode(content)
+    text, _ = decode(content)
     del content
     if ocean_optics.is_ocean_optics(text):
         return ocean_optics.read_ocean_optics(text, options)
@@ -98,7 +98,8 @@ def read_sheets(file: IO[bytes]) -> list[Sheet]:
     """Read a CSV file's one sheet, or a workbook's many."""
     file.seek(0)
     if file.read(4) != b"PK\x03\x04":
-        return [split_text(decode(read_whole(file)))]
+        text, is_unicode = decode(read_whole(file))
+        return [replace(split_text(text), is_unicode=is_unicode)]
     with archives.open_archive(file) as archive:
         refuse_by_entries(archive.namelist())
         if not is_workbook(archive):

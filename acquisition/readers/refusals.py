@@ -1,7 +1,9 @@
-"""Formats that are known but not read, each refused by name and with the way to export it."""
+"""Refusing damaged files, and by name the formats that are known but not read."""
 
 import re
 import struct
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 
 from inspections.measurements import MeasurementError
 
@@ -18,6 +20,8 @@ _BY_START = (
     (rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a", "a gzip, 7z or RAR archive", "Unpack it, or use zip."),
     (rb"\x93NUMPY", "a single NumPy array (.npy)", "Save its arrays by name with numpy.savez."),
     (rb"MATLAB \d", "a MATLAB file", "Export it as CSV or .npz."),
+    (rb"(?s)BM.{4}\0{4}|GIF8|RIFF.{4}WEBP", "a BMP, GIF or WebP image", "Save it as TIFF or PNG."),
+    (rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"', "a JSON document", _AS_TABLE),
     (rb"TDSm", "a LabVIEW TDMS file", _AS_TABLE),
     (rb"(\xef\xbb\xbf)?\s*<(\?xml|!DOCTYPE|html)", "an XML or HTML document", _AS_TABLE),
 )
@@ -46,6 +50,23 @@ class UnknownFormat(MeasurementError):
             "Avantes exports, SPC), scans (.nde, .npz), power logs and X-ray results (CSV, XLSX) "
             "and radiographs (DICOM, TIFF, PNG, JPEG). Export it as one of those."
         )
+
+
+def reporting_damage(*errors: type[Exception]) -> Callable[[str], AbstractContextManager[None]]:
+    """Make a guard that puts a library's `errors` in words, given what was being read."""
+
+    @contextmanager
+    def guard(what: str) -> Iterator[None]:
+        try:
+            yield
+        except MeasurementError:
+            raise
+        except errors as error:
+            raise MeasurementError(
+                f"{what} is damaged or cut off ({error}). Copy or save the file again."
+            ) from error
+
+    return guard
 
 
 def _refusal(what: str, remedy: str) -> MeasurementError:

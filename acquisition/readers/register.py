@@ -137,6 +137,8 @@ def read_register(sheets: list[Sheet], options: ReadOptions) -> Register:
         notes.append(f"Columns left out: {', '.join(unused[:30])}.")
     if sum(bool(sheet.rows) for sheet in sheets) > 1:
         notes.append(f"Only the sheet “{table.body.name}” was read.")
+    if not table.body.is_unicode:
+        notes.append("The text was read as Western European. If it looks wrong, save it as XLSX.")
     numeric = [column for name, column in columns.items() if name in _NUMBERS]
     rows = _Rows(
         table,
@@ -200,6 +202,11 @@ class _Rows:
             entry.required[name] = is_required
         else:
             entry.texts[name] = cell
+            if name in CODES and not (cell.isascii() or self.table.body.is_unicode):
+                raise ValueError(
+                    f"the file does not say which alphabet it is in, so “{cell[:40]}” may be "
+                    "misread. Save the list as XLSX or as CSV UTF-8."
+                )
             is_workbook = self.table.body.file_format == "XLSX"
             if name in CODES and is_workbook and _DATE_CELL.fullmatch(cell):
                 raise ValueError(

@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, repeat
+from typing import Any
 
-import charset_normalizer
 import numpy as np
+from bs4 import UnicodeDammit
 from numpy.typing import NDArray
 
 from inspections.measurements import MeasurementError
@@ -20,7 +21,6 @@ MAX_ROWS = 10_000_000
 MAX_COLUMNS = 100_000
 HEAD_ROWS = 200  # A header is looked for this far down.
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _SEPARATORS = "\t;|,"  # A comma comes last, since it may be a decimal mark between the others.
 _VALUE = r"(?:[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?|\d+[-/.:]\d+[-/.:][\d.]+)"
 _SPACED_NUMBERS = re.compile(rf" *{_VALUE}(?: +{_VALUE})+ *")
@@ -37,6 +37,7 @@ class Sheet:
     file_format: str = "CSV"
     saved_with: str = ""  # The file's own separator, which hints at its decimal mark.
     name: str = ""
+    is_unicode: bool = True  # Otherwise its letters beyond ASCII are a guess.
 
     def cells(self, row: int) -> list[str]:
         return [cell.strip() for cell in self.rows[row].split(self.separator)]
@@ -46,14 +47,12 @@ class Sheet:
         return [self.cells(row) for row in range(min(len(self.rows), HEAD_ROWS))]
 
 
-def decode(content: bytes) -> str:
-    # Tables are not prose: no text is too chaotic, and the first encoding that fits is right.
-    fitting = charset_normalizer.from_bytes(
-        content, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False
-    )
-    text = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default="")
+def decode(content: bytes) -> tuple[str, bool]:
+    """Return the text, and whether it was saved as Unicode."""
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"])
     # AvaSoft pads names with NULs, and a Mac may write é as two characters.
-    return unicodedata.normalize("NFC", str(text).replace("\0", ""))
+    text = unicodedata.normalize("NFC", (decoded.unicode_markup or "").replace("\0", ""))
+    return text, str(decoded.original_encoding).startswith("utf")
 
 
 def split_text(text: str) -> Sheet:
@@ -75,7 +74,7 @@ def split_text(text: str) -> Sheet:
 
 
 def gather_rows(
-    rows: list[str], separator: str, lines: Sequence[int] | None = None, **about: str
+    rows: list[str], separator: str, lines: Sequence[int] | None = None, **about: Any
 ) -> Sheet:
     """Keep the rows that are not empty. They are the file's `lines`, or else all of them."""
     numbers = np.arange(1, len(rows) + 1) if lines is None else np.array(lines, dtype=np.int64)

@@ -10,6 +10,7 @@ import numpy as np
 from acquisition.readers.headers import is_unit_row, table_at
 from acquisition.readers.numbers import is_number, leading_number
 from acquisition.readers.options import DecimalMark, ReadOptions
+from acquisition.readers.power_columns import QUANTITIES, read_heading
 from acquisition.readers.sheets import Sheet
 from acquisition.readers.spectra import (
     MIN_PIXELS,
@@ -19,14 +20,16 @@ from acquisition.readers.spectra import (
     refuse_other_axes,
 )
 from acquisition.readers.tables import Table, plain
-from acquisition.readers.times import epoch_unit_s, from_epoch, parse_stamps
+from acquisition.readers.times import are_seconds, epoch_unit_s, from_epoch, parse_stamps
 from inspections.measurements import FloatArray, MeasurementError, Provenance, Spectra
 
 _WAVELENGTH = re.compile(
     r"wave(?! ?n)|wellenl|lambda|longueur|longitud|lunghezza|λ|波长|波長|\bnm\b|^wl?\b"
 )
 _SIGNAL = re.compile(r"sample|scope|raw|intens|count|signal|spe[ck]tr|^s$")
-_NOT_SIGNAL = re.compile(r"dark|\bref|wave ?n|raman|background|pixel|index|^(d|r|no|n)$")
+_NOT_SIGNAL = re.compile(
+    r"dark|\bref|wave ?n|raman|background|pixel|index|\b(std|err)|^(d|r|no|n)$"
+)
 _TIME = re.compile(r"time|zeit|temps|tiempo|date|epoch|elapsed|^t\b|^m?s$|^sec")
 _NM_PER_UNIT = {r"\bum\b|micro": 1e3, r"angstr|\ba$": 0.1}
 
@@ -85,6 +88,7 @@ def read_frame_rows(
 
     others = sorted(set(range(len(table.header))) - set(pixels))
     time_s, recorded_at = _read_frame_times(table, others, options)
+    _refuse_restarts(table, time_s)
     provenance = replace(provenance, recorded_at=recorded_at or provenance.recorded_at)
     counts = table.numbers(pixels, dtype=np.float32)
     return build_spectra(provenance, wavelength_nm, time_s, counts, integration_ms)
@@ -94,7 +98,7 @@ def _read_frame_times(
     table: Table, columns: list[int], options: ReadOptions
 ) -> tuple[FloatArray, datetime | None]:
     first = table.cells(0)
-    time_s, recorded_at = None, None
+    time_s, recorded_at, lack = None, None, "The spectra have no times."
     for column in columns:
         name = plain(table.header[column])
         if re.search("integr|expos", name):
@@ -108,13 +112,25 @@ def _read_frame_times(
             values = table.column(column)
             if unit_s := epoch_unit_s(values[0]):
                 return (values - values[0]) * unit_s, from_epoch(values[0] * unit_s)
-            if name:
-                units = {"ms": 1e-3, "msec": 1e-3, "us": 1e-6, "min": 60.0}
-                time_s = values * units.get(name.split()[-1], 1.0)
+            _, unit = read_heading(table.header[column], QUANTITIES["time"])
+            if unit or (name and unit == "" and are_seconds(values)):
+                time_s = values * QUANTITIES["time"].units[unit or "s"]
                 break
+            if name:
+                lack = f"“{table.header[column]}” gives no known unit, as time_s or time_ms would."
     if time_s is None or (time_s.size > 1 and np.ptp(time_s) == 0):
-        time_s = frame_times(len(table), options.rate_hz, "The spectra have no times.")
+        time_s = frame_times(len(table), options.rate_hz, lack)
     return time_s, recorded_at
+
+
+def _refuse_restarts(table: Table, time_s: FloatArray) -> None:
+    """Sorting mends jitter and a file written newest first, but would shuffle two recordings."""
+    steps = np.diff(time_s)
+    if (steps > 0).any() and (back := steps < -3 * np.median(steps[steps > 0])).any():
+        raise MeasurementError(
+            f"The time steps back on line {table.body.lines[back.argmax() + 1]}. Sort the rows by "
+            "time, or save each recording in a file of its own."
+        )
 
 
 def find_wavelength_column(table: Table, *, by_values: bool) -> int | None:
@@ -127,7 +143,9 @@ def find_wavelength_column(table: Table, *, by_values: bool) -> int | None:
             return column
     if not by_values:
         return None
-    refuse_other_axes(table.header[0])
+    settings = [row for row in table.preamble if re.search("axis|x.?unit", row, re.IGNORECASE)]
+    for label in (table.header[0], *settings):
+        refuse_other_axes(label)
     if _TIME.search(names[0]) or len(names) < 2 or len(table) < 5 or not table.holds_numbers(0):
         return None
     values = np.array([leading_number(row[0]) or 0 for row in table.sample])

@@ -19,7 +19,7 @@ EXCEL_EPOCH = date(1899, 12, 30)
 _ZEROS = str.maketrans("123456789", "0" * 9)
 _CLOCK = re.compile(
     r"T?(?P<first>00?0?):(?P<second>00)(?::(?P<third>00))?(?:[.,:](?P<fraction>0+))?"
-    r"\s*(?:(?P<half>[AP])\.?M\b\.?)?\s*(?P<zone>Z\b|UTC|GMT|[A-Z]{1,3}[SDE]T\b)?"
+    r"\s*(?:(?P<half>[AP])\.?\s?M\b\.?)?\s*(?P<zone>Z\b|UTC|GMT|[A-Z]{1,3}[SDE]T\b)?"
     r"\s*(?:(?P<sign>[-+])(?P<zone_hours>00):?(?P<zone_minutes>00)?)?",
     re.IGNORECASE,
 )
@@ -195,6 +195,19 @@ def from_epoch(seconds: float) -> datetime | None:
 def epoch_unit_s(stamp: float) -> float | None:
     """Return the unit in which a number is a Unix time between 1990 and 2100, if there is one."""
     return next((unit for unit in (1, 1e-3, 1e-6, 1e-9) if 6.3e8 < stamp * unit < 4.1e9), None)
+
+
+def usual_step(stamps: FloatArray) -> float:
+    steps = np.diff(np.unique(stamps))
+    return float(np.median(steps)) if steps.size else 0.0
+
+
+def are_seconds(stamps: FloatArray) -> bool:
+    """Tell whether times with no unit can be taken as seconds.
+
+    Whole steps may as well count rows or milliseconds, and a tiny span may be a share of a day.
+    """
+    return usual_step(stamps) < 0.99 and not 0 < np.ptp(stamps) < 0.05
 
 
 def spread_repeats(time_s: FloatArray) -> FloatArray:

@@ -4,35 +4,18 @@ import math
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from tokenize import TokenError
 from typing import IO, Any
 
 import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from acquisition.readers.archives import damage_reported
 from acquisition.readers.array_limits import check_finite
 from inspections.measurements import MeasurementError
 
 MAX_WHOLE_BYTES = 512 * 2**20
 INFLATE_STEP_BYTES = 2**20  # Small enough to stay in the processor's cache.
-
-
-@contextmanager
-def damage_reported(what: str) -> Iterator[None]:
-    try:
-        yield
-    except MeasurementError:
-        raise
-    except (
-        *(zipfile.BadZipFile, zlib.error, struct.error, EOFError, OSError, NotImplementedError),
-        *(ValueError, SyntaxError, TokenError, TypeError, OverflowError),  # From a .npy header.
-    ) as error:
-        raise MeasurementError(
-            f"{what} is damaged or cut off ({error}). Copy or save the file again."
-        ) from error
 
 
 class ZippedArray:

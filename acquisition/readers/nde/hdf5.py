@@ -1,12 +1,11 @@
 """Guarded access to HDF5, which would otherwise follow links into other files on the machine."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import h5py
 from h5py import h5d, h5p, h5z
 
+from acquisition.readers.refusals import reporting_damage
 from inspections.measurements import MeasurementError
 
 MAX_SETUP_BYTES = 32 * 2**20
@@ -15,17 +14,10 @@ MAX_EXPANSION = 1_000  # About the most that gzip achieves; beyond it, the data 
 _BUILT_IN_FILTERS = {h5z.FILTER_DEFLATE, h5z.FILTER_SHUFFLE, h5z.FILTER_FLETCHER32}
 
 
-@contextmanager
-def damage_reported(what: str) -> Iterator[None]:
-    """h5py maps the library's errors on to all of these types."""
-    try:
-        yield
-    except MeasurementError:
-        raise
-    except (OSError, KeyError, RuntimeError, ValueError, TypeError, OverflowError) as error:
-        raise MeasurementError(
-            f"{what} is damaged or cut off ({error}). Copy it from the instrument again."
-        ) from error
+# h5py maps the library's errors on to all of these types.
+damage_reported = reporting_damage(
+    OSError, KeyError, RuntimeError, ValueError, TypeError, OverflowError
+)
 
 
 def find_dataset(file: h5py.File, path: str) -> h5py.Dataset | None:

@@ -214,6 +214,19 @@ def test_torn_end_of_a_spool_is_left_out(courier, server, tmp_path, tail):
     np.testing.assert_array_equal(server.arrays()[0]["counts"], [LIT] * 5)
 
 
+def test_a_slow_spectrometer_gets_its_first_profiles_from_few_frames(tmp_path):
+    simulator = ArcSimulator(Arc(), seed=1)
+    recorder = Recorder(tmp_path, header(wavelength_nm=list(simulator.wavelength_nm), struck_s=1.0))
+    for frame in list(zip(*simulator.read(32), strict=True))[3::4]:  # Five a second.
+        recorder.append(*frame)
+    recorder.close()
+
+    picture = Preview(recorder.take).update()
+
+    assert picture["frames"] == 3
+    assert "Ar II" in [profile["name"] for profile in picture["profiles"]]
+
+
 def test_live_profiles_grow_and_reach_the_weld_page(tmp_path, client, manager, weld):
     simulator = ArcSimulator(Arc(), seed=1)
     simulated = header(wavelength_nm=list(simulator.wavelength_nm), struck_s=1.0)

@@ -133,6 +133,8 @@ def test_frames_without_times_ask_for_the_rate(save):
         (SPECTRA, {"wavelength_nm": np.linspace(4e-7, 5e-7, 8)}, "Check its unit"),
         (SCAN, {"amplitude": np.ones((3, 10))}, "positions x beams x samples"),
         (SCAN, {"amplitude": np.ones((1, 5000, 1), "u1")}, "limit of 4,096 beams"),
+        (SPECTRA, {"time_s": np.float32(1.78e9 + np.arange(5))}, "for every frame"),
+        (SCAN, {"angles_deg": np.radians([40, 50, 60])}, "seem to be radians"),
         (SCAN, {"velocity_m_s": 3.2}, "velocity_m_s holds 3.2"),
         (SCAN, {"velocity_m_s": "fast"}, "holds text"),
         (SCAN, {"recorded_at": "4/3/26"}, "ISO 8601"),

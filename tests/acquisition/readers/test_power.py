@@ -33,6 +33,12 @@ def timed(times, heading="Time"):
         ("时间,焊接电流(A),焊接电压(V)", 150, 20),
         ("Time,Current (avg),Voltage (avg)", 150, 20),
         ("Time,Current (A DC),Voltage (mV)", 150, 0.02),
+        ("Time,currentmA,voltagemV", 0.15, 0.02),
+        ("TimeS,CurrentKA,VoltageV", 150_000, 20),
+        ("time_s_rel,current_kA_avg,voltage_mV_mean", 150_000, 0.02),
+        ("Время (с),Ток (кА),Напряжение (В)", 150_000, 20),
+        ("时间（秒）,电流（毫安）,电压（千伏）", 0.15, 20_000),
+        ("Czas [s],Prąd [A],Napięcie [V]", 150, 20),
         ("Time,Current [kA],Voltage [V]", 150_000, 20),
         ("Time,Beam current (mA),Accelerating voltage (kV)", 0.15, 20_000),
     ],
@@ -56,6 +62,13 @@ def test_usual_names_and_units_are_understood(header, current, voltage):
         ("Power (kW)", "power_w", 60_000),
         ("Energy [Wh]", "energy_j", 216_000),
         ("Speed", "speed_mm_s", None),
+        ("Wire velocity (m/min)", "speed_mm_s", None),
+        ("Velocità filo (m/min)", "wire_feed_m_min", 60),
+        ("Weave speed (mm/s)", "speed_mm_s", None),
+        ("Speed X (mm/s)", "speed_mm_s", None),
+        ("Current speed (mm/s)", "speed_mm_s", 60),
+        ("Current power (W)", "power_w", 60),
+        ("Power", "power_w", None),  # Sixty of what? Neither watts nor kilowatts agree with U·I.
         ("Energy (kJ/mm)", "energy_j", None),
     ],
 )
@@ -88,6 +101,9 @@ def test_a_bare_counter_takes_the_unit_nearest_to_its_readings(per_joule):
         ("Time,CH1,CH2", "No column was recognised"),
         ("Time,Current 1,Current 2", "may be in “Current 1” or “Current 2”"),
         ("Time,Current [%],Voltage", "unit of “Current [%]” is not known"),
+        ("Time,Current %,Voltage", "unit of “Current %” is not known"),
+        ("Time,Current x10,Voltage", "unit of “Current x10” is not known"),
+        ("Time,Current,Voltage 0.1V", "unit of “Voltage 0.1V” is not known"),
         ("Time,Power,Gas", "“Power” gives no unit"),
         ("Time,Beam current,Voltage [kV]", "electron beam"),
     ],
@@ -181,8 +197,33 @@ def test_dates_whose_order_changes_the_times_are_asked_about():
     assert question(content).need == "date_order"
 
 
-def test_bare_times_in_large_steps_are_not_taken_for_seconds():
-    assert "rises in steps of 100" in str(question(timed(range(0, 1000, 100))))
+@pytest.mark.parametrize("step", [100, 1, 1e-6], ids=["milliseconds", "rows", "days"])
+def test_bare_times_that_may_be_something_else_are_not_taken_for_seconds(step):
+    assert f"rises in steps of {step}" in str(question(timed([n * step for n in range(10)])))
+
+
+def test_a_bare_count_of_rows_takes_the_given_rate():
+    assert read(timed(range(10)), rate_hz=4).time_s[-1] == 2.25
+
+
+@pytest.mark.parametrize(("current", "voltage"), [(150, 20_000), (150_000, 20)])
+def test_bare_readings_that_no_arc_has_are_asked_about(current, voltage):
+    assert question(log_of("Time,Current,Voltage", current, voltage)).need == "columns"
+
+
+def test_a_list_with_a_row_for_each_weld_is_no_log():
+    assert "a row for each weld" in refusal(timed([f"10:{n}0:07" for n in range(6)]))
+
+
+def test_the_intervals_between_rows_are_not_their_times():
+    assert "goes up and down" in refusal(timed([0.1, 0.102, 0.099, 0.101] * 5, "Time [s]"))
+
+
+def test_a_summary_below_the_readings_is_left_out():
+    log = read(timed([0.1, 0.2, 0.3, 0.4] + [n / 2 for n in range(1, 9)]) + "Arc time,20\nEnd\n")
+
+    assert log.time_s.size == 12
+    assert "from line 14" in log.provenance.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -239,5 +280,6 @@ def test_columns_may_stay_empty_while_the_logger_idles():
     assert (log.time_s.size, log.speed_mm_s[-1]) == (600, 5)
 
 
-def test_a_meters_overload_mark_is_refused():
-    assert "overload" in refusal(timed([0.1, 0.2, 0.3]).replace("100", "9.9e37", 1))
+@pytest.mark.parametrize("mark", ["9.9e37", "65535", "-9999"])
+def test_a_meters_overload_mark_is_refused(mark):
+    assert "overload" in refusal(timed([0.1, 0.2, 0.3]).replace("100", mark, 1))

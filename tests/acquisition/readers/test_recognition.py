@@ -43,6 +43,8 @@ def test_a_zip_of_one_file_gives_what_that_holds():
         (zipped({"OOIVersion.txt": "1"}), "a.zip", "ProcSpec"),
         (struct.pack("<f", 70) * 50, "a.roh", "AvaSoft 7"),
         (b"\xd0\xcf\x11\xe0" + bytes(99), "a.xlsx", "Save it as XLSX or CSV"),
+        (b"BM6\n\0\0" + bytes(600), "a.bmp", "BMP, GIF or WebP"),
+        ('[{"time": 0, "current": 1}]', "a.json", "JSON document"),
         (b"%PDF-1.7", "a.csv", "PDF document"),
         (zipped({}), "a.zip", "holds no spectra"),
         (zipped({"log.csv": LOG})[:-30], "a.zip", "damaged or cut off"),

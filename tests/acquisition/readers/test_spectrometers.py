@@ -304,3 +304,23 @@ def test_files_with_no_times_ask_for_a_rate_and_follow_their_numbers():
 )
 def test_a_file_that_does_not_belong_in_a_zip_is_named(other, words):
     assert words in refusal(zipped({"a.txt": COLUMNS, "b.txt": other}), "all.zip")
+
+
+def frames_at(heading, times):
+    return table([[heading, 400.5, 500.5, 600.5], *([time, 1, 2, 3] for time in times)])
+
+
+def test_frame_times_take_their_headings_unit_and_never_an_invented_one():
+    assert read(frames_at("Time (milliseconds)", [0, 50, 100])).time_s[-1] == 0.1
+    assert question(frames_at("time", [0, 50, 100])).need == "rate_hz"
+
+
+def test_two_recordings_in_one_table_are_not_shuffled_together():
+    assert "steps back on line 8" in refusal(frames_at("time_s", [*range(6)] * 2))
+
+
+def test_settings_above_unnamed_columns_say_what_the_axis_is():
+    data = "[Data]\n" + table([[400.5 + n, 7 + n % 2] for n in range(20)], ";")
+
+    assert read(f"#Date;20260314\n#XAxisUnit;nm_air\n{data}").wavelength_nm[0] == 400.5
+    assert "wavenumber" in refusal(f"#XAxisUnit;cm^-1\n{data}")

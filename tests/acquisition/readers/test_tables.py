@@ -124,7 +124,9 @@ def test_a_number_that_reads_two_ways_is_asked_about(cell, separator, point, com
     [("Деталь,Шов", "utf-8"), ("部品,溶接", "utf-16"), ("Ø50 – “é”", "cp1252")],
 )
 def test_text_keeps_its_letters(text, encoding):
-    assert sheets.decode(f"Specimen,Weld\n{text}".encode(encoding)) == f"Specimen,Weld\n{text}"
+    text = f"Specimen,Weld\n{text}"
+
+    assert sheets.decode(text.encode(encoding)) == (text, encoding != "cp1252")
 
 
 def test_the_time_columns_decimal_mark_settles_the_others():

@@ -221,6 +221,16 @@ def test_codes_are_shown_as_text(shop):
     assert "&lt;script&gt;" in shop.page(shop.send("Specimen,Weld\nS1,<script>\n"))
 
 
+@pytest.mark.parametrize(("code", "encoding"), [("Шов-1", "cp1251"), ("Złącze", "cp1250")])
+def test_a_code_in_an_older_code_page_is_refused_rather_than_misread(shop, code, encoding):
+    content = f"Specimen,Weld\nS1,{code}\nS1,W2\n"
+
+    old, new = shop.send(content.encode(encoding)), shop.send(content)
+
+    assert [row["action"] == "refuse" for row in old.rows + new.rows] == [True, False, False, False]
+    assert "CSV UTF-8" in shop.page(old)
+
+
 def test_viewers_and_other_projects_get_nothing(shop, client, project):
     job = shop.send(REGISTER)
     form = {"project": project.pk, "file": SimpleUploadedFile("welds.csv", REGISTER.encode())}
