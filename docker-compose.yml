@@ -34,7 +34,8 @@ services:
   web:
     <<: *seamline
     # With threads, gunicorn lets a long upload or export take the time that it needs.
-    command: gunicorn seamline.wsgi --bind 0.0.0.0:8000 --worker-class gthread --workers 2 --threads 12
+    command: gunicorn seamline.wsgi --bind 0.0.0.0:8000
+      --worker-class gthread --workers 2 --threads 12 --keep-alive 75
     ports:
       - ${SEAMLINE_LISTEN:-127.0.0.1:8000}:8000
     healthcheck:

@@ -10,7 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from io import BytesIO
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from tests.services import Postgres, Redis, eventually
 BACKLOG = 30
 UPLOAD_BYTES = 2 * 2**30
 USERS, BROWSING_S = 20, 60
+GUNICORN_OPTIONS = "--worker-class gthread --workers 2 --threads 12 --keep-alive 75"  # Compose's.
 PENDING = " UNION ALL ".join(
     f"SELECT id FROM inspections_{table} WHERE status IN ('queued', 'running')"
     for table in ("upload", "run")
@@ -52,9 +53,7 @@ def _shop(**settings: str) -> Iterator[Installation]:
     with tempfile.TemporaryDirectory() as folder, Installation(Path(folder), **settings) as shop:
         shop.set_up()
         if settings:
-            options = (
-                f"--bind 127.0.0.1:{shop.port} --worker-class gthread --workers 2 --threads 12"
-            )
+            options = f"--bind 127.0.0.1:{shop.port} {GUNICORN_OPTIONS}"
             gunicorn = (sys.executable, "-m", "gunicorn", "seamline.wsgi", *options.split())
             shop.serve(*gunicorn, HOME=folder)
         else:
@@ -119,7 +118,7 @@ def _crowd(shop: Installation, name: str) -> Row:
             f"{page}tracks/",
             f"{page}uploads/",
         ]
-        with browsers[user] as browser:
+        with closing(browsers[user]) as browser:
             while time.monotonic() < deadline:
                 started = time.perf_counter()
                 try:

@@ -190,6 +190,7 @@ class Migration(migrations.Migration):
 def test_a_later_release_restores_into_the_old_schema_and_then_migrates(
     backup, weld, start_afresh, settings, tmp_path, monkeypatch
 ):
+    code = weld.project.code
     start_afresh()
     today = MigrationLoader(connection).graph.leaf_nodes("inspections")
     later = shutil.copytree(migrations.__path__[0], tmp_path / "later_migrations")
@@ -202,7 +203,7 @@ def test_a_later_release_restores_into_the_old_schema_and_then_migrates(
 
         with connection.cursor() as cursor:
             cursor.execute("SELECT title FROM inspections_project")
-            assert cursor.fetchall() == [(weld.project.code,)]
+            assert cursor.fetchall() == [(code,)]
         with override_settings(MIGRATION_MODULES={}), pytest.raises(CommandError, match="later"):
             command("migrate")  # Today's release must now keep its hands off.
     finally:
