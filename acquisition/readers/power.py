@@ -14,6 +14,7 @@ from acquisition.readers.power_columns import (
     Columns,
     ask_for_columns,
     guess_columns,
+    switched_off,
 )
 from acquisition.readers.tables import Table
 from acquisition.readers.times import (
@@ -23,12 +24,14 @@ from acquisition.readers.times import (
     are_seconds,
     epoch_unit_s,
     from_epoch,
+    packed_clock_s,
     parse_stamps,
     spread_repeats,
     usual_step,
     without_clock,
 )
 from inspections.measurements import (
+    BoolArray,
     FloatArray,
     MeasurementError,
     NeedsInput,
@@ -51,6 +54,8 @@ def read_power_log(table: Table, options: ReadOptions) -> PowerLog:
     values = table.numbers([columns[name]["column"] for name in logged], blanks=True)
     for name, channel in zip(logged, values.T, strict=True):
         _refuse_overloads(table, columns[name]["column"], channel)
+    if (off := switched_off(table)) is not None:
+        _clear_stale(values, [name in ("current", "power") for name in logged], off, notes)
     time_s, recorded_at = _read_time(table, columns, options, notes)
     order = np.argsort(time_s, kind="stable")
     time_s = spread_repeats(time_s[order])
@@ -98,6 +103,16 @@ def _refuse_overloads(table: Table, column: int, values: FloatArray) -> None:
             f"{table.place(row, column)} holds {values[row]:g}, which is an overload or an error "
             "code, not a reading. Correct the cell, or delete that line."
         )
+
+
+def _clear_stale(values: FloatArray, flows: list[bool], off: BoolArray, notes: list[str]) -> None:
+    """Zero the flows that stand still with the arc off. A crater fill's still move, and count."""
+    readings = np.nan_to_num(values[:, flows])
+    repeats = (np.diff(readings, axis=0) == 0).all(axis=1)
+    stale = off & (np.r_[False, repeats] | np.r_[repeats, False]) & readings.any(axis=1)
+    if stale.any():
+        values[np.ix_(stale, flows)] = 0
+        notes.append(f"{stale.sum()} rows repeat their readings with the arc off, and count as 0.")
 
 
 def _gives_energy(names: Iterable[str]) -> bool:
@@ -191,6 +206,8 @@ def _numeric_time(
     if 32_000 < stamps[0] < 73_000 and step < 1.5 / DAY_S:  # A spreadsheet's count of days.
         moment = from_epoch((stamps[0] - (EPOCH - EXCEL_EPOCH).days) * DAY_S)
         return elapsed * DAY_S, moment and moment.replace(tzinfo=None)
+    if (seconds := packed_clock_s(stamps)) is not None:
+        return seconds - seconds[0], None
     if are_seconds(stamps):
         notes.append(f"“{heading}” gives no unit and was read as seconds.")
         return elapsed, None

@@ -5,10 +5,12 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+import numpy as np
+
 from acquisition.readers.headers import is_value
 from acquisition.readers.options import ColumnChoice
 from acquisition.readers.tables import Table, plain
-from inspections.measurements import NeedsInput
+from inspections.measurements import BoolArray, NeedsInput
 
 Columns = dict[str, ColumnChoice]
 CLOCK = "date or time of day"
@@ -90,6 +92,7 @@ _SCALED = re.compile(r"%|(?<![a-z])[x×*/] ?10+\b|\b0[.,]0*1|\b10+ ?[mk]?[avw]\b
 _JOINED_WORDS = re.compile(  # WeldCurrent, TimeMs, CurrentKA and voltagemV
     r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=(?:[mkK][AVWJ]|(?<![mk])[AVWJS]|[MU]s)\b)"
 )
+_SWITCH = re.compile(r"(arc|beam|laser|weld|welding)(on|active|established|detect(ed)?)")
 _QUALIFIER = re.compile(r"avg|average|mean|act|actual|measured|ist|rms|[ad]c")
 _PER_LENGTH = re.compile(r"j ?/ ?(mm|cm|m|in)|j_(per_)?(mm|cm|in)\b", re.IGNORECASE)
 _SPELLINGS = {
@@ -193,6 +196,17 @@ def guess_columns(table: Table) -> Guess:
         elif unit is None and name in ("time", *ELECTRICAL):
             guess.doubts.append(f"The unit of “{table.header[column]}” is not known.")
     return guess
+
+
+def switched_off(table: Table) -> BoolArray | None:
+    """Mark the rows in which a column such as “Arc on” says no, if the log has one."""
+    for column, heading in enumerate(table.header[:500]):
+        if _SWITCH.fullmatch(plain(heading).replace(" ", "")):
+            states = np.char.lower(table.texts(column))
+            off = np.isin(states, ("0", "0.0", "false", "off", "no"))
+            if off.any() and not off.all():
+                return off
+    return None
 
 
 def _best_times(

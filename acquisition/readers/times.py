@@ -202,6 +202,15 @@ def usual_step(stamps: FloatArray) -> float:
     return float(np.median(steps)) if steps.size else 0.0
 
 
+def packed_clock_s(stamps: FloatArray) -> FloatArray | None:
+    """Read 115959.9 as 11:59:59.9, if a leap from :59 to :00 shows that it is a time of day."""
+    minutes, seconds = np.divmod(stamps % 1e6, 100)
+    leaps = (seconds[:-1] >= 59) & (seconds[1:] < 1) & (np.diff(minutes) != 0)
+    if seconds.max() >= 60 or not leaps.any():
+        return None
+    return np.unwrap(minutes // 100 * 3600 + minutes % 100 * 60 + seconds, period=DAY_S)
+
+
 def are_seconds(stamps: FloatArray) -> bool:
     """Tell whether times with no unit can be taken as seconds.
 

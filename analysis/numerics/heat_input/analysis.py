@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from analysis.numerics.heat_input import arcs
 from analysis.numerics.heat_input.profiles import MovingMean, outside_limits
@@ -143,6 +144,7 @@ def analyse_power(log: PowerLog, settings: PowerSettings = PowerSettings()) -> O
         ),
         summary=summary,
         series=tuple(series),
+        searched=bool(settings.limits),
         detections=tuple(sorted(detections, key=lambda detection: detection.start)),
         inconclusive=(
             f"The {' and '.join(unchecked)} could not be found, so the limits are unchecked."
@@ -199,19 +201,17 @@ def _measure_arcs(
     heat_j = power_w * durations_s * found.burning
     energies_j = np.diff(arcs.running_total(heat_j)[found.spans])[:, 0]
     scales = np.ones(energies_j.size)
-    if rises_j is not None and energies_j.size:
-        starts, stops = found.spans.T
-        read_until = np.minimum(
-            np.searchsorted(log.time_s, log.time_s[stops - 1] + COUNTER_LAG_S, side="right"),
-            np.append(starts[1:], log.time_s.size),
-        )
-        total_j = arcs.running_total(rises_j)
-        counted_j = total_j[read_until] - total_j[starts]
-        if counted_j.sum() > 0:
+    if log.energy_j is not None and rises_j is not None and energies_j.size:
+        counted_j = _counted(log.time_s, rises_j, found.spans)
+        # A counter too coarse for an arc only rounds what the readings tell more exactly.
+        digit_j, off_j = arcs.counter_resolution_j(log.energy_j), np.abs(counted_j - energies_j)
+        counts = (counted_j > 0) & ~((off_j <= digit_j) & (off_j > 0.02 * energies_j))
+        if not counts.all():
+            notes.append(f"Arcs that the counter is too coarse for: {np.sum(~counts)}.")
+        if counts.any():
             method = "energy_counter"
-            # An arc too brief to move the counter keeps the energy of its own readings.
-            scales = np.where(counted_j > 0, counted_j / np.maximum(energies_j, 1e-9), 1)
-            if abs((ratio := counted_j.sum() / energies_j.sum()) - 1) > 0.1:
+            scales = np.where(counts, counted_j / np.maximum(energies_j, 1e-9), 1)
+            if abs((ratio := counted_j[counts].sum() / energies_j[counts].sum()) - 1) > 0.1:
                 notes.append(f"The counter shows {ratio:.2f} times the energy of the readings.")
 
     measured = []
@@ -231,6 +231,17 @@ def _measure_arcs(
             )
         )
     return method, measured
+
+
+def _counted(time_s: FloatArray, rises_j: FloatArray, spans: NDArray[np.intp]) -> FloatArray:
+    """Return what the counter gained during each arc and just after it."""
+    starts, stops = spans.T
+    read_until = np.minimum(
+        np.searchsorted(time_s, time_s[stops - 1] + COUNTER_LAG_S, side="right"),
+        np.append(starts[1:], time_s.size),
+    )
+    total_j = arcs.running_total(rises_j)
+    return np.subtract(total_j[read_until], total_j[starts])
 
 
 def _mean(values: FloatArray, edges_s: FloatArray) -> float:

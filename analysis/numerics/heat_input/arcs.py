@@ -52,9 +52,15 @@ def instantaneous_power(log: PowerLog) -> FloatArray | None:
         power_w = log.power_w
     elif log.current_a is not None and log.voltage_v is not None:
         power_w = log.current_a * log.voltage_v
+        if _alternates(log.current_a) != _alternates(log.voltage_v):  # One was logged rectified.
+            return np.abs(power_w)
     else:
         return None
     return -power_w if power_w.sum() < 0 else power_w
+
+
+def _alternates(values: FloatArray) -> bool:
+    return bool(abs(values @ np.abs(values)) < 0.95 * (values @ values))
 
 
 def counter_rises(log: PowerLog) -> FloatArray | None:
@@ -66,7 +72,22 @@ def counter_rises(log: PowerLog) -> FloatArray | None:
     if not rising or falling > max(rising / 4, 1):
         return None
     was_reset = log.energy_j < -rises_j  # It fell by more than half, so it counts from zero again.
+    # One that leaps back to where it stood was not reset: the logger missed some readings.
+    usual_j = np.median(rises_j[rises_j > 0])
+    ups, downs = np.flatnonzero(rises_j > 0), np.flatnonzero(was_reset)
+    downs = downs[downs < ups[-1]]
+    backs = ups[np.searchsorted(ups, downs)]
+    gained_j = log.energy_j[backs] - log.energy_j[downs - 1]
+    missed = (gained_j >= 0) & (rises_j[backs] > 20 * usual_j) & (log.energy_j[downs] == 0)
+    rises_j[backs[missed]] = gained_j[missed]
     return np.where(was_reset, np.maximum(log.energy_j, 0), rises_j)
+
+
+def counter_resolution_j(counter_j: FloatArray) -> float:
+    """Return the worth of a counter's last digit, if it is that of a coarse kJ or kWh meter."""
+    values = np.unique(counter_j)
+    digits_j = (3.6e6, 3.6e5, 3.6e4, 3.6e3, 1e3, 360.0, 100.0)
+    return next((j for j in digits_j if np.abs(values / j - np.round(values / j)).max() < 1e-6), 0)
 
 
 def counter_power(time_s: FloatArray, durations_s: FloatArray, rises_j: FloatArray) -> FloatArray:
@@ -128,7 +149,9 @@ def find_arcs(
 ) -> Arcs:
     """Find arcs by their current where it was logged, since a short circuit has little power."""
     possible = ~stale
-    if log.current_a is not None and log.current_a.any():
+    # Beside a power and no voltage, a current is that of a laser's supply, which never stops.
+    is_arc = log.voltage_v is not None or log.power_w is None
+    if is_arc and log.current_a is not None and log.current_a.any():
         level, share, ceiling = np.abs(log.current_a), 0.15, ARC_CURRENT_A
         if log.voltage_v is not None:
             low, high = OPEN_CIRCUIT_V

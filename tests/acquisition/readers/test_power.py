@@ -202,6 +202,18 @@ def test_bare_times_that_may_be_something_else_are_not_taken_for_seconds(step):
     assert f"rises in steps of {step}" in str(question(timed([n * step for n in range(10)])))
 
 
+def test_a_time_of_day_without_its_colons_has_no_gap_at_the_minute():
+    assert read(timed([115958, 115959, 120000, 120001])).time_s.tolist() == [0, 1, 2, 3]
+
+
+def test_readings_that_stand_still_with_the_arc_off_count_as_none():
+    rows = zip(range(7), [0, 0, 1, 1, 0, 0, 0], [90, 90, 90, 90, 60, 40, 40], strict=True)
+
+    log = read(table([["Time [s]", "Arc on", "Power [W]"], *rows]))
+
+    assert log.power_w.tolist() == [0, 0, 90, 90, 60, 0, 0]
+
+
 def test_a_bare_count_of_rows_takes_the_given_rate():
     assert read(timed(range(10)), rate_hz=4).time_s[-1] == 2.25
 

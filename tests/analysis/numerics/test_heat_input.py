@@ -131,6 +131,43 @@ def test_a_counter_that_is_written_only_after_the_arc_still_counts():
     assert totals(log) == (1, 10, 55)
 
 
+def test_a_counter_in_kilowatt_hours_gives_way_to_finer_readings():
+    log = log_of(IDLE, ARC, IDLE, energy_j=np.repeat([12.0, 12.1], 700) * 3.6e6)
+
+    assert totals(log) == (1, 10, 50)
+    assert analyse_power(log).summary["method"] == "instantaneous_power"
+
+
+def test_a_counter_that_reads_zero_for_a_moment_is_not_reset():
+    energy_j = 4e6 + np.arange(1000) * 55.0
+    energy_j[500:503] = 0
+
+    assert totals(log_of(ARC, energy_j=energy_j)) == (1, 10, 55)
+
+
+def test_what_a_counter_shows_just_after_its_reset_is_counted():
+    energy_j = np.r_[0:7, 1:6] * 6000.5
+
+    assert totals(log_of((1, 0, 0), (11, 200, 25), rate_hz=1, energy_j=energy_j)) == (1, 11, 66)
+
+
+def test_a_counter_sets_the_profile_too_and_gives_no_joule_to_two_passes():
+    phases = ARC, (1, 0, 0), ARC
+    energy_j = np.cumsum(log_of(*phases).current_a) * 0.301
+
+    outcome = analysed(log_of(*phases, energy_j=energy_j), process="135", speed_mm_s=5)
+
+    assert outcome.summary["energy_kj"] == pytest.approx(120.4, rel=0.002)
+    assert profile(outcome, "Arc energy") == pytest.approx(1.204, rel=0.002)
+    assert profile(outcome, "Heat input") == pytest.approx(0.8 * 1.204, rel=0.002)
+
+
+def test_readings_are_stale_while_the_counter_stands_still():
+    energy_j = np.r_[np.zeros(500), np.arange(1, 501) * 50.5]
+
+    assert totals(log_of(ARC, energy_j=energy_j)) == (1, 5, 25.25)
+
+
 def test_an_energy_column_that_does_not_count_is_passed_over():
     log = log_of(ARC, energy_j=np.random.default_rng(0).normal(50, 1, 1000))
 
@@ -156,9 +193,10 @@ def test_a_steady_plateau_between_ramps_is_not_stale():
         ([(0.005, 200, 14), (0.015, 40, 10)], 200, 4.0),
         ([(0.004, 300, 0), (0.016, 100, 20)], 200, 6.4),
         ([(0.008, 100, 15), (0.002, 0, 0), (0.008, -100, -15), (0.002, 0, 0)], 200, 4.8),
+        ([(0.01, 100, 15), (0.01, -100, 15)], 200, 6.0),
         ([(4, -100, 10)], 1, 4.0),
     ],
-    ids=["pulsed", "short-circuiting", "alternating", "electrode negative"],
+    ids=["pulsed", "short-circuiting", "alternating", "rectified volts", "electrode negative"],
 )
 def test_a_waveform_is_one_arc_summed_sample_by_sample(cycle, repeats, energy_kj):
     assert totals(log_of(IDLE, *cycle * repeats, IDLE, rate_hz=1000)) == (1, 4, energy_kj)
@@ -181,6 +219,38 @@ def test_a_pulsed_laser_spreads_its_energy_over_the_whole_travel():
 
     assert (summary["energy_kj"], len(summary["passes"])) == (pytest.approx(2), 1)
     assert summary["heat_input_kj_mm"] == pytest.approx(0.1, rel=0.02)
+
+
+def test_a_lasers_supply_current_does_not_lengthen_its_pass():
+    log = log_of((14, 12, 0), voltage_v=None, power_w=np.repeat([0, 5000.0, 0], [200, 1000, 200]))
+
+    assert totals(log) == (1, 10, 50)
+
+
+@pytest.mark.parametrize("idle", [(2, 12, 80), (200, 3, 10)], ids=["open circuit", "long offset"])
+def test_a_sensors_offset_while_idle_is_no_arc(idle):
+    assert totals(log_of(idle, (10, 60, 20), idle)) == (1, 10, 12)
+
+
+def test_one_pause_with_a_sensors_offset_is_no_pulse():
+    assert totals(log_of(ARC, (3, 5, 20), ARC)) == (2, 20, 100)
+
+
+def test_means_are_over_time_and_length_rather_than_rows_and_passes():
+    time_s = np.r_[np.arange(100) / 100, 1 + np.arange(90) / 10]
+    uneven = log_of((1, 100, 20), (0.9, 200, 20), time_s=time_s)
+    unequal = log_of((9, 100, 10), IDLE, (1, 500, 20))
+
+    assert analysed(uneven).summary["passes"][0]["current_a"] == pytest.approx(190)
+    assert analysed(unequal, speed_mm_s=1).summary["arc_energy_kj_mm"] == pytest.approx(1.9)
+
+
+def test_a_dwell_is_far_above_the_limit_but_finite():
+    log = log_of(ARC, speed_mm_s=np.repeat([5.0, 0, 5], [400, 200, 400]))
+
+    (dwell,) = analysed(log, process="SAW", heat_input_max_kj_mm=2).detections
+
+    assert dwell.details["value"] == pytest.approx(12.5)
 
 
 def test_an_electron_beam_counts_only_while_its_current_flows():
@@ -245,6 +315,19 @@ def test_a_stretch_outside_the_limits_is_found_where_it_is(change, causes):
     for detection in detections:
         assert (detection.start, detection.end) == pytest.approx((8, 11), abs=0.25)
         assert 0.5 < detection.score <= 1
+
+
+def test_limits_hold_for_either_polarity():
+    assert analysed(log_of((10, -200, -25)), current_min_a=180, voltage_min_v=20).detections == ()
+
+
+def test_a_blip_is_let_off_and_a_broken_stretch_is_one_with_its_worst_value():
+    phases = ARC, (0.2, 300, 25), ARC, (2, 230, 25), (0.2, 200, 25), (2, 260, 25), ARC
+
+    (found,) = analysed(log_of(*phases), current_max_a=220, smoothing_s=0.05).detections
+
+    assert (found.start, found.end) == pytest.approx((20.2, 24.4), abs=0.1)
+    assert found.details["value"] == pytest.approx(260)
 
 
 def test_an_arc_that_goes_out_for_a_moment_stays_one_pass_and_is_flagged():
