@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from analysis.numerics.plasma.frame import FrameFit
+from analysis.numerics.plasma.frame import LABEL_SPACING, FrameFit
 from analysis.numerics.plasma.lines import BOLTZMANN_EV_K
 from analysis.numerics.plasma.model import PlasmaModel
 from analysis.numerics.plasma.temperature import Thermometer
@@ -59,13 +59,14 @@ def spectrum(
             line("Saturated", np.where(model.clipped, measured, np.nan), BAD, line={"width": 3})
         )
     low, high = wavelength_nm[model.window][[0, -1]].tolist()
-    top = float(np.nanmax(measured[(wavelength_nm >= low) & (wavelength_nm <= high)]))
-    room_nm = (high - low) / 150
+    skyline = np.fmax(measured, fit.fit)
+    top = float(skyline[(wavelength_nm >= low) & (wavelength_nm <= high)].max())
+    room_nm = LABEL_SPACING / 2 * (high - low)
     labels, leaders = [], []
     for pixel, label in fit.labels.items():
         x = float(wavelength_nm[pixel])
         # A leader lifts the name clear of any taller neighbour.
-        y = float(measured[abs(wavelength_nm - x) <= room_nm].max()) + 0.015 * top
+        y = float(skyline[abs(wavelength_nm - x) <= room_nm].max()) + 0.015 * top
         look = {"textangle": -90, "yanchor": "bottom", "font": {"size": 10, "color": INK}}
         labels.append({"x": x, "y": y, "text": str(label), "showarrow": False, **look})
         ends = {"x0": x, "x1": x, "y0": float(measured[pixel]), "y1": y}

@@ -82,7 +82,9 @@ def _fit(
     for _ in range(3):
         conditions = _refine(target, present, conditions)
         width_px = conditions.fwhm_nm / target.pixel_nm
-        found = identify(target.rows(species, conditions), target.lines, width_px=width_px)
+        leading = np.array([one.element == present[0].element for one in species])
+        rows = target.rows(species, conditions)
+        found = identify(rows, target.lines, width_px=width_px, trusted=leading)
         before, present = present, [species[row] for row in found]
         # No arc ionises helium without lighting up its atoms, and He II has few lines to prove it.
         if not any(one.name == "He I" for one in present):
@@ -201,46 +203,53 @@ def _refine(target: _Target, species: Sequence[Species], start: Conditions) -> C
 
     Each term is drawn weakly towards a usual value, which decides only what the lines leave open.
     """
-    usual = Conditions(range_nm=start.range_nm, fwhm_nm=start.fwhm_nm)
-    width_nm, (coldest, hottest) = start.fwhm_nm, np.log(TEMPERATURE_RANGE_K)
+    width_nm, warp = start.fwhm_nm, MAX_WARP_NM / start.fwhm_nm
+    # Each term's least and greatest value, and how far it usually strays. Scales are fitted by
+    # their logarithms, and the shift in line widths.
+    scales = {
+        "fwhm_nm": (min(width_nm, target.pixel_nm) / 2, 3 * width_nm, 1),
+        "wing_ratio": (1, 5, 0.7),
+        "hydrogen_nm": (0.02, 5, 1),
+        "gas_k": (*TEMPERATURE_RANGE_K, 0.5),
+        "metal_k": (*TEMPERATURE_RANGE_K, 0.5),
+    }
+    weights = {
+        "wing_share": (0, 0.9, 0.5),
+        "tail_share": (0, 1, 1),
+        "growth": (0.3, 1, 0.4),
+        "unrated": (0, 2, 1.5),
+    }
+    shifts = [(-np.inf, np.inf, 100), (-warp, warp, 1), (-warp, warp, 0.5)]
+    responses = [(-5, 5, usually) for usually in (1.5, 1, 0.5, 0.3)]
+    logs = [(math.log(low), math.log(high), usually) for low, high, usually in scales.values()]
+    lower, upper, spread = np.array([*logs, *weights.values(), *shifts, *responses]).T
+    splits = np.cumsum([len(scales), len(weights), len(shifts)])
 
     def terms(conditions: Conditions) -> FloatArray:
-        positive = ("fwhm_nm", "wing_ratio", "hydrogen_nm", "gas_k", "metal_k")
         return np.array(
             [
-                *(math.log(getattr(conditions, name)) for name in positive),
-                *(conditions.wing_share, conditions.growth, conditions.unrated),
+                *(math.log(getattr(conditions, name)) for name in scales),
+                *(getattr(conditions, name) for name in weights),
                 *np.array((*conditions.shift_nm, 0, 0)[:3]) / width_nm,
                 *(*conditions.log_response, 0, 0, 0, 0)[1:5],
             ]
         )
 
     def conditions_at(values: FloatArray) -> Conditions:
-        fwhm_nm, wing_ratio, hydrogen_nm, gas_k, metal_k = np.exp(values[:5]).tolist()
-        return Conditions(
-            range_nm=start.range_nm,
-            fwhm_nm=fwhm_nm,
-            wing_ratio=wing_ratio,
-            hydrogen_nm=hydrogen_nm,
-            gas_k=gas_k,
-            metal_k=metal_k,
-            wing_share=float(values[5]),
-            growth=float(values[6]),
-            unrated=float(values[7]),
-            shift_nm=tuple((values[8:11] * width_nm).tolist()),
-            log_response=(0.0, *values[11:].tolist()),
+        log_scale, weight, shift, response = np.split(values, splits)
+        return replace(
+            start,
+            **dict(zip(scales, np.exp(log_scale).tolist(), strict=True)),
+            **dict(zip(weights, weight.tolist(), strict=True)),
+            shift_nm=tuple((shift * width_nm).tolist()),
+            log_response=(0.0, *response.tolist()),
         )
 
-    spread = np.array([1, 0.7, 1, 0.5, 0.5, 0.5, 0.4, 1.5, 100, 1, 0.5, 1.5, 1, 0.5, 0.3])
-    lower, upper = np.full(spread.size, -np.inf), np.full(spread.size, np.inf)
-    lower[:8] = math.log(min(width_nm, target.pixel_nm) / 2), 0, -4, coldest, coldest, 0, 0.3, 0
-    upper[:8] = math.log(3 * width_nm), 1.6, 1.6, hottest, hottest, 0.9, 1, 2
-    lower[9:11], upper[9:11] = -MAX_WARP_NM / width_nm, MAX_WARP_NM / width_nm
-    lower[11:], upper[11:] = -5, 5
+    usual = terms(Conditions(range_nm=start.range_nm, fwhm_nm=width_nm))
 
     def residuals(values: FloatArray) -> FloatArray:
         misfit = target.misfit(species, conditions_at(values))
-        pull = 0.1 * np.linalg.norm(misfit) * (values - terms(usual)) / spread
+        pull = 0.1 * np.linalg.norm(misfit) * (values - usual) / spread
         return np.append(misfit, pull)
 
     def slopes(values: FloatArray) -> FloatArray:

@@ -13,7 +13,7 @@ from analysis.numerics.plasma.profiles import Profiler, Profiles
 from inspections.measurements import FloatArray
 
 MAX_LABELS = 24
-LABEL_SPACING = 1 / 70  # Of the range fitted.
+LABEL_SPACING = 1 / 45  # Of the range fitted: the height of a line of text, on a narrow plot.
 
 
 @dataclass(frozen=True)

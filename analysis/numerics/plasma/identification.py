@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
-from inspections.measurements import FloatArray
+from inspections.measurements import BoolArray, FloatArray
 
 # The weakest evidence that names a species, in standard errors of its fitted amount.
 MIN_SIGNIFICANCE = 5.0
@@ -46,17 +46,26 @@ def unique_variance(templates: FloatArray, spectrum: FloatArray) -> FloatArray:
     return np.maximum(inverse @ rows @ unit_rows(spectrum), 0) ** 2 / inverse.diagonal()
 
 
-def identify(templates: FloatArray, spectrum: FloatArray, *, width_px: float) -> dict[int, float]:
+def identify(
+    templates: FloatArray,
+    spectrum: FloatArray,
+    *,
+    width_px: float,
+    trusted: BoolArray | None = None,
+) -> dict[int, float]:
     """Give the significance of each template that the spectrum bears out, by its row.
 
     Templates join in order of the variance they add, and leave if later ones explain them away.
+    `trusted` marks those that are to be expected, such as the ion of the leading element.
     """
+    trusted = np.zeros(len(templates), bool) if trusted is None else trusted
     rows, spectrum = unit_rows(templates), unit_rows(spectrum)
     chosen: list[int] = []
     for _ in rows:
         own, rest = _apart_from(rows[chosen], rows), _apart_from(rows[chosen], spectrum)
         gain = np.maximum(own @ rest, 0) ** 2 / np.square(own).sum(axis=1).clip(0.05)
-        credible = (gain > MIN_GAIN) & (_significance(own, rest, width_px) > MIN_SIGNIFICANCE / 2)
+        significance = _significance(own, rest, width_px, trusted)
+        credible = (gain > MIN_GAIN) & (significance > MIN_SIGNIFICANCE / 2)
         if not credible.any():
             break
         chosen.append(int((gain * credible).argmax()))
@@ -65,7 +74,7 @@ def identify(templates: FloatArray, spectrum: FloatArray, *, width_px: float) ->
         for row in chosen:
             others = rows[[other for other in chosen if other != row]]
             own, rest = _apart_from(others, rows[[row]]), _apart_from(others, spectrum)
-            scores[row] = float(_significance(own, rest, width_px)[0])
+            scores[row] = float(_significance(own, rest, width_px, trusted[[row]])[0])
         weakest = min(scores, key=scores.__getitem__)
         if scores[weakest] >= MIN_SIGNIFICANCE:
             return scores
@@ -104,20 +113,25 @@ def _apart_from(known: FloatArray, spectra: FloatArray) -> FloatArray:
     return spectra - np.linalg.solve(gram, known @ spectra.T).T @ known
 
 
-def _significance(templates: FloatArray, spectrum: FloatArray, width_px: float) -> FloatArray:
+def _significance(
+    templates: FloatArray, spectrum: FloatArray, width_px: float, trusted: BoolArray
+) -> FloatArray:
     """Give each template's amount over its standard error, by weighted least squares.
 
     The error at a pixel is the misfit around it, since a real spectrum departs from the model by
     far more than its noise. A template that matches one peak by chance gains nothing: its other
-    lines fall where the spectrum is quiet, and there they weigh most.
+    lines fall where the spectrum is quiet, and there they weigh most. Unless it is trusted, it is
+    also marked down by as much of its variance as the weighting takes away.
     """
     amount = templates @ spectrum / np.square(templates).sum(axis=1).clip(1e-12)
     misfit = np.square(spectrum - amount[:, np.newaxis] * templates)
     variance = uniform_filter1d(misfit, max(9, round(6 * width_px)), axis=1)
     variance += np.median(variance, axis=1, keepdims=True).clip(1e-12)
     weighted = templates / variance
-    information = (weighted * templates).sum(axis=1) * max(width_px / 2, 1)
-    return weighted @ spectrum / np.sqrt(information.clip(1e-12))
+    information = (weighted * templates).sum(axis=1).clip(1e-12)
+    weighted_amount = weighted @ spectrum / information
+    kept = np.where(trusted, 1, np.clip(weighted_amount / amount.clip(1e-12), 0, 1) ** 2)
+    return kept * weighted_amount * np.sqrt(information / max(width_px / 2, 1))
 
 
 def coincidence(model: FloatArray, spectrum: FloatArray, *, width_px: float) -> float:

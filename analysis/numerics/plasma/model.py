@@ -14,9 +14,9 @@ from analysis.numerics.plasma.continuum import Continuum
 from analysis.numerics.plasma.identification import passing, unique_variance, unit_rows
 from analysis.numerics.plasma.lines import Species
 from analysis.numerics.plasma.settings import PlasmaSettings, Window, format_windows
-from analysis.numerics.plasma.survey import Survey, hot_pixels
+from analysis.numerics.plasma.survey import Survey, hot_pixels, overlap_pixels
 from analysis.numerics.plasma.synthetic import Conditions, templates
-from analysis.numerics.plasma.temperature import Thermometer, choose_thermometer
+from analysis.numerics.plasma.temperature import NoTemperature, Thermometer, choose_thermometer
 from inspections.measurements import BoolArray, FloatArray, MeasurementError, Stack
 
 FORMAT_VERSION = 1  # Of `to_arrays`, which runs store: the names of the fields are the format.
@@ -105,15 +105,23 @@ class PlasmaModel:
         return np.gradient(self.wavelength_nm)
 
     @cached_property
+    def thermometry(self) -> Thermometer | str:
+        """The lines that give the temperature, or the reason why none do."""
+        try:
+            return choose_thermometer(
+                self.species(self.found),
+                self.wavelength_nm[self.calibrated],
+                self.typical[self.calibrated],
+                self.conditions,
+                method=self.settings.temperature,
+                response_known=self.response_known,
+            )
+        except NoTemperature as error:
+            return str(error)
+
+    @property
     def thermometer(self) -> Thermometer | None:
-        return choose_thermometer(
-            self.species(self.found),
-            self.wavelength_nm[self.calibrated],
-            self.typical[self.calibrated],
-            self.conditions,
-            method=self.settings.temperature,
-            response_known=self.response_known,
-        )
+        return None if isinstance(self.thermometry, str) else self.thermometry
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """Give plain arrays from which `from_arrays` makes the same model."""
@@ -129,7 +137,12 @@ class PlasmaModel:
         if plain.pop("format_version") > FORMAT_VERSION:
             raise MeasurementError("A later release made this analysis. Upgrade Seamline.")
         plain["settings"] = PlasmaSettings(**plain["settings"])
-        plain["conditions"] = Conditions(**plain["conditions"])
+        plain["conditions"] = Conditions(
+            **{
+                key: tuple(value) if isinstance(value, list) else value
+                for key, value in plain["conditions"].items()
+            }
+        )
         plain["found"], plain["fitted"] = tuple(plain["found"]), tuple(plain["fitted"])
         plain |= {key: arrays[key][:] for key in cls.__annotations__ if key not in plain}
         return cls(**plain)
@@ -158,8 +171,11 @@ def build_model(
     if response is not None:
         usable &= response > MIN_RESPONSE * response.max()
         gain[usable] = response.max() / response[usable]
+    overlap = overlap_pixels(wavelength_nm)
     if settings.windows:
         usable &= _round_windows(wavelength_nm, settings.windows)
+        overlap &= ~within(wavelength_nm, settings.windows)
+    usable &= ~overlap
     if usable.sum() < MIN_PIXELS:
         raise NothingFits(f"only {usable.sum()} pixels are usable, too few to show emission lines")
     if dark is None:

@@ -3,6 +3,7 @@
 from analysis.numerics.plasma.model import PlasmaModel
 from analysis.numerics.plasma.profiles import Profiler, Profiles
 from analysis.numerics.plasma.settings import format_windows
+from analysis.numerics.plasma.survey import overlap_pixels
 
 
 def method_notes(profiler: Profiler, profiles: Profiles) -> list[str]:
@@ -28,8 +29,10 @@ def method_notes(profiler: Profiler, profiles: Profiles) -> list[str]:
         )
     if missing := [name for name in settings.species if name not in model.fitted]:
         notes.append(f"Left out for want of lines in the range fitted: {', '.join(missing)}.")
+    overlap = overlap_pixels(model.wavelength_nm) & ~model.calibrated
     for count, what in (
         (model.clipped.sum(), "Pixels masked as saturated"),
+        (overlap.sum(), "Pixels masked where two detectors overlap"),
         (profiles.broken.sum(), "Frames left out as broken or overexposed"),
         ((~profiles.converged).sum(), "Frames whose swarm needed more iterations than allowed"),
     ):
@@ -39,10 +42,8 @@ def method_notes(profiler: Profiler, profiles: Profiles) -> list[str]:
 
 
 def _temperature_note(model: PlasmaModel) -> str:
-    if not (thermometer := model.thermometer):
-        if model.settings.temperature == "boltzmann":
-            return "There is no temperature: no species has clean lines that fit a Boltzmann plot."
-        return "There is no temperature: Ar II 460.96 or 487.99 nm is absent, faint or saturated."
+    if isinstance(thermometer := model.thermometry, str):
+        return f"There is no temperature: {thermometer}."
     lines = thermometer.lines
     if thermometer.method != "boltzmann":
         variant = ", by the variant for arcs" if thermometer.method == "two_line_arc" else ""

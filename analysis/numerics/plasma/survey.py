@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import binary_dilation, median_filter
+from scipy.ndimage import binary_dilation, maximum_filter1d, median_filter
 
 from inspections.measurements import BoolArray, FloatArray, Spectra, Stack
 from inspections.outcomes import Progress, no_progress
@@ -53,6 +53,18 @@ def hot_pixels(spectrum: FloatArray) -> BoolArray:
     return alone & (alone.sum() < 0.25 * tall.sum())
 
 
+def overlap_pixels(wavelength_nm: FloatArray) -> BoolArray:
+    """Find where two detectors' pixels interleave, as in a spectrometer of several channels.
+
+    The sensitivity steps there, which no smooth continuum follows, and the step passes for a line.
+    """
+    steps_nm = np.diff(wavelength_nm)
+    pitch_nm = median_filter(steps_nm, 15, mode="mirror")
+    crowded = np.append(False, steps_nm < 0.3 * pitch_nm)
+    overlap = maximum_filter1d(crowded, 41)
+    return overlap & (overlap.mean() < 0.25)
+
+
 def survey(
     counts: Stack, saturation_counts: float | None, progress: Progress = no_progress
 ) -> Survey:
@@ -94,9 +106,14 @@ def survey(
 
 def _ceiling(maxima: FloatArray, saturation_counts: float | None) -> float:
     """Find the clipping level. Software that subtracts a dark level moves it off full scale,
-    and then it shows only as a value that several pixels reach and none passes."""
+    and then it shows only as a value that several pixels reach and none passes, or as a flat top
+    that each pixel's own dark level has left a little uneven."""
     highest = maxima.max(axis=0)
     top = float(highest.max())
-    if top > 0 and (top in FULL_SCALES or (highest >= 0.999 * top).sum() >= 3):
+    floor = float(np.median(highest))
+    summit, shoulder = ((highest - floor >= part * (top - floor)).sum() for part in (0.985, 0.85))
+    # On a rounded peak, the summit is under a third as wide as the shoulder.
+    flat = summit >= max(5, 0.5 * shoulder)
+    if top > 0 and (top in FULL_SCALES or flat or (highest >= 0.999 * top).sum() >= 3):
         return 0.99 * top
     return 0.99 * saturation_counts if saturation_counts else math.inf

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from numpy.polynomial.legendre import legval
@@ -12,6 +13,7 @@ from inspections.measurements import FloatArray
 
 STEPS_PER_WIDTH = 5
 MAX_STEPS = 1 << 16
+SQUARED_WIDTH = math.sqrt(math.sqrt(2) - 1)  # A squared Lorentzian's width over the plain one's.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,9 +25,12 @@ class Conditions:
 
     range_nm: tuple[float, float]
     fwhm_nm: float
-    # A line is a Gaussian core of that width, with a share of its area in Lorentzian wings.
+    # A line is a Gaussian core of that width, with a share of its area in wings.
     wing_share: float = 0.2
     wing_ratio: float = 1.5  # The wings' width over the core's.
+    # The share of the wings that is Lorentzian. The rest is its square, which falls off sooner,
+    # as an instrument's own blur does. Wings that reach too far would swallow the continuum.
+    tail_share: float = 1.0
     hydrogen_nm: float = 1.2  # The Stark width of the Balmer lines, which dwarfs any other.
     shift_nm: tuple[float, ...] = (0.0,)  # Recorded wavelength minus true.
     log_response: tuple[float, ...] = (0.0,)
@@ -65,12 +70,26 @@ def templates(
     *,
     thermal: bool = True,
 ) -> FloatArray:
-    """Sum each species' lines at the pixels: (n_species, n_pixels), in strength per nanometre.
-
-    The lines are binned on an even grid and broadened by one Fourier transform, so iron's
-    thousands cost little more than hydrogen's few.
-    """
+    """Sum each species' lines at the pixels: (n_species, n_pixels), in strength per nanometre."""
+    unplaced = replace(conditions, shift_nm=(0.0,), log_response=(0.0,))
+    start_nm, step_nm, broadened = _on_even_grid(tuple(species), unplaced, thermal)
     true_nm = wavelength_nm - conditions.shift_at(wavelength_nm)
+    place = np.clip((true_nm - start_nm) / step_nm, 0, broadened.shape[1] - 1.001)
+    left = place.astype(np.intp)
+    below, above = broadened.take(left, axis=1), broadened.take(left + 1, axis=1)
+    values = below + (above - below) * (place - left)
+    return np.maximum(values, 0) * (conditions.response_at(wavelength_nm) / step_nm)
+
+
+@lru_cache(maxsize=1)  # A fit tries many shifts and responses on the same lines.
+def _on_even_grid(
+    species: tuple[Species, ...], conditions: Conditions, thermal: bool
+) -> tuple[float, float, FloatArray]:
+    """Give the grid's start and step, and the spectra on it.
+
+    The lines are binned and then broadened by one Fourier transform, so iron's thousands cost
+    little more than hydrogen's few.
+    """
     margin_nm = 5 + 10 * conditions.fwhm_nm  # Room for the wings, which would wrap round.
     start_nm = conditions.range_nm[0] - margin_nm
     span_nm = conditions.range_nm[1] + margin_nm - start_nm
@@ -89,21 +108,16 @@ def templates(
         row += np.bincount(left, strength[inside] - right_part, n_steps)
         row += np.bincount(left + 1, right_part, n_steps)
 
-    frequency = np.arange(n_steps // 2 + 1.0) / span_nm
+    frequency = np.arange(n_steps // 2 + 1, dtype=np.float32) / np.float32(span_nm)
     spectrum = np.fft.rfft(sticks)
     # Binning and reading back each blur by a triangle one step wide, which the sinc undoes.
-    spectrum *= _line_shape(frequency, conditions) / np.sinc(frequency * step_nm) ** 4
+    blur = np.square(np.square(np.sinc(frequency * np.float32(step_nm))))
+    spectrum *= _line_shape(frequency, conditions) / blur
     for row, one in zip(spectrum, species, strict=True):
         if one.element == "H":
             stark = np.pi * conditions.hydrogen_nm * frequency
             row *= np.exp(-stark / 2 - stark**2 / (16 * math.log(2)))
-    broadened = np.fft.irfft(spectrum, n_steps)
-
-    place = np.clip((true_nm - start_nm) / step_nm, 0, n_steps - 1.001)
-    left = place.astype(np.intp)
-    below, above = broadened.take(left, axis=1), broadened.take(left + 1, axis=1)
-    values = below + (above - below) * (place - left)
-    return np.maximum(values, 0) * (conditions.response_at(wavelength_nm) / step_nm)
+    return start_nm, step_nm, np.fft.irfft(spectrum, n_steps)
 
 
 def line_profiles(
@@ -115,13 +129,23 @@ def line_profiles(
     gauss = (
         2 * math.sqrt(math.log(2) / math.pi) * np.exp(-4 * math.log(2) * np.minimum(offset2, 25))
     )
-    lorentz = 2 / math.pi * conditions.wing_ratio / (conditions.wing_ratio**2 + 4 * offset2)
-    return (gauss + conditions.wing_share * (lorentz - gauss)) / conditions.fwhm_nm
+    width, wider = conditions.wing_ratio, conditions.wing_ratio / SQUARED_WIDTH
+    lorentz = 2 / math.pi * width / (width**2 + 4 * offset2)
+    squared = 4 / math.pi * wider**3 / (wider**2 + 4 * offset2) ** 2
+    return _blend(gauss, lorentz, squared, conditions) / conditions.fwhm_nm
 
 
 def _line_shape(frequency: FloatArray, conditions: Conditions) -> FloatArray:
     """Give the Fourier transform of the profile that `line_profiles` draws."""
     phase = np.pi * conditions.fwhm_nm * frequency
     gauss = np.exp(-np.minimum(phase**2 / (4 * math.log(2)), 50))
-    lorentz = np.exp(-np.minimum(phase * conditions.wing_ratio, 50))
-    return gauss + conditions.wing_share * (lorentz - gauss)
+    decay = np.minimum(phase * conditions.wing_ratio, 50)
+    squared = (1 + decay / SQUARED_WIDTH) * np.exp(-decay / SQUARED_WIDTH)
+    return _blend(gauss, np.exp(-decay), squared, conditions)
+
+
+def _blend(
+    gauss: FloatArray, lorentz: FloatArray, squared: FloatArray, conditions: Conditions
+) -> FloatArray:
+    wings = squared + conditions.tail_share * (lorentz - squared)
+    return gauss + conditions.wing_share * (wings - gauss)

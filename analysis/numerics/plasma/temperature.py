@@ -23,9 +23,14 @@ MIN_PURITY = 0.6  # A line's own share of the synthetic spectrum at its centre.
 MIN_SPAN_EV = 0.8
 MIN_GROWTH = 0.9  # Self-absorbed lines flatten the plot, which would read far too hot.
 MAX_UNCERTAINTY = 0.15
+REASONS_GIVEN = 3  # For having no temperature: those of the leading species.
 # How far the logarithm of an unknown response may plausibly tilt and bend among the lines.
 RESPONSE_SPREAD = (1.0, 0.4, 0.15)
 SAHA_PER_M3_K = 4.82937e21  # 2 (2π m k / h²)^(3/2)
+
+
+class NoTemperature(Exception):
+    """The lines give no temperature. The message says why, for the page."""
 
 
 def two_line_temperature(
@@ -85,16 +90,22 @@ def choose_thermometer(
     *,
     method: TemperatureMethod,
     response_known: bool,
-) -> Thermometer | None:
+) -> Thermometer:
     """Find the species whose clean lines fix the temperature best, shielding gas before vapour."""
     scene = _Scene(species, wavelength_nm, spectrum, conditions)
     if method != "boltzmann":
         return scene.pair(method)
+    reasons = {}
     for metals in (False, True):
-        plots = (scene.plot(one, response_known) for one in species if one.is_metal == metals)
-        if usable := [plot for plot in plots if plot]:
-            return min(usable, key=lambda plot: (plot.uncertainty_k or 0) / plot.temperature_k)
-    return None
+        plots = []
+        for one in (one for one in species if one.is_metal == metals):
+            try:
+                plots.append(scene.plot(one, response_known))
+            except NoTemperature as error:
+                reasons[one] = f"{one.name} {error}"
+        if plots:
+            return min(plots, key=lambda plot: (plot.uncertainty_k or 0) / plot.temperature_k)
+    raise NoTemperature("; ".join(reasons[one] for one in species[:REASONS_GIVEN]))
 
 
 class _Scene:
@@ -115,19 +126,21 @@ class _Scene:
         lengths = np.linalg.norm(filtered, axis=1).clip(1e-300)
         self.amounts = np.linalg.lstsq(unit_rows(filtered).T, self.spectrum)[0].clip(0) / lengths
 
-    def pair(self, method: TemperatureMethod) -> Thermometer | None:
+    def pair(self, method: TemperatureMethod) -> Thermometer:
         argon = next((one for one in self.species if one.name == "Ar II"), None)
         if argon is None:
-            return None
+            raise NoTemperature("the two lines are those of Ar II, which was not found")
         wanted = abs(argon.wavelength_nm[:, np.newaxis] - PAPER_PAIR_NM).min(axis=1) < 0.003
         chosen = np.flatnonzero(wanted & self._is_recorded(argon))
         if chosen.size != 2:
-            return None
+            raise NoTemperature("Ar II 460.96 or 487.99 nm is saturated or out of range")
         lines, gauges, areas, errors = self._measure(argon, chosen)
         arc_variant = method == "two_line_arc"
         kelvin = two_line_temperature(areas[:1] / areas[1:], lines, arc_variant=arc_variant)[0]
-        if (areas < 5 * errors).any() or np.isnan(kelvin):
-            return None
+        if (areas < 5 * errors).any():
+            raise NoTemperature("Ar II 460.96 or 487.99 nm is too faint or blended")
+        if np.isnan(kelvin):
+            raise NoTemperature("the ratio of Ar II 460.96 to 487.99 nm is not a thermal one")
         return Thermometer(
             method=method,
             lines=lines,
@@ -138,16 +151,23 @@ class _Scene:
             uncertainty_k=None,
         )
 
-    def plot(self, species: Species, response_known: bool) -> Thermometer | None:
+    def plot(self, species: Species, response_known: bool) -> Thermometer:
         """Fit ln(Iλ/gA) = c - E/kT + r(λ), where r is the unknown response, a gentle cubic."""
-        absorbed = species.is_metal and self.conditions.growth < MIN_GROWTH
-        if absorbed or (chosen := self._clean_lines(species)).size < MIN_LINES:
-            return None
+        too_few = f"has fewer than {MIN_LINES} clear lines that are neither blended nor saturated"
+        if species.is_metal and self.conditions.growth < MIN_GROWTH:
+            raise NoTemperature("absorbs its own lines")
+        if (chosen := self._clean_lines(species)).size < MIN_LINES:
+            raise NoTemperature(too_few)
         lines, gauges, areas, errors = self._measure(species, chosen)
         seen = areas > 4 * errors
         lines, gauges, areas, errors = lines.only(seen), gauges[seen], areas[seen], errors[seen]
-        if areas.size < MIN_LINES or np.ptp(lines.upper_ev) < MIN_SPAN_EV:
-            return None
+        if areas.size < MIN_LINES:
+            raise NoTemperature(too_few)
+        if (span_ev := np.ptp(lines.upper_ev)) < MIN_SPAN_EV:
+            raise NoTemperature(
+                f"has clear lines only from levels within {span_ev:.2f} eV of each other, and a "
+                f"Boltzmann plot needs {MIN_SPAN_EV} eV"
+            )
         ordinates = np.log(areas * lines.wavelength_nm / lines.ga_per_s)
         centred_nm = (
             lines.wavelength_nm - (lines.wavelength_nm.min() + lines.wavelength_nm.max()) / 2
@@ -166,11 +186,14 @@ class _Scene:
             residual = ordinates - design @ terms
             freedom = max(areas.size - 4, 1) / areas.size
             scatter = max(1.48 * float(np.median(abs(residual))) / freedom**0.5, 0.02)
-        if terms[1] <= 0 or (doubt := covariance[1, 1] ** 0.5 / terms[1]) > MAX_UNCERTAINTY:
-            return None
         kelvin = float(_plausible(1 / (BOLTZMANN_EV_K * terms[1])))
         if np.isnan(kelvin):
-            return None
+            raise NoTemperature(f"has {areas.size} clear lines, which follow no Boltzmann plot")
+        if (doubt := covariance[1, 1] ** 0.5 / terms[1]) > MAX_UNCERTAINTY:
+            raise NoTemperature(
+                f"has {areas.size} clear lines, which fix it only to ±{doubt * 100:.0f} %, where "
+                f"±{MAX_UNCERTAINTY * 100:.0f} % is needed"
+            )
         return Thermometer(
             method="boltzmann",
             lines=lines,

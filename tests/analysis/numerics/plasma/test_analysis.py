@@ -54,7 +54,7 @@ def test_the_secondary_profiles_measure_what_they_name(gas_loss, gas_loss_outcom
         "Plasma RMS": (np.median(np.sqrt(np.square(light).mean(axis=1))), 0.02),
         "Continuum peak": (gas_loss.wavelength_nm[continuum.argmax()], 0.03),
         # Where wings end and the continuum begins depends on the line shape that is fitted.
-        "Line-to-continuum ratio": (np.median(light @ pixel_nm) / (continuum @ pixel_nm) - 1, 0.3),
+        "Line-to-continuum ratio": (np.median(light @ pixel_nm) / (continuum @ pixel_nm) - 1, 0.1),
     }
 
     for name, (value, tolerance) in expected.items():

@@ -28,12 +28,24 @@ def test_a_real_metal_is_named_first(samples, metal):
     assert summary["species"][0].split()[0] == metal
 
 
+@pytest.mark.parametrize("metal", ["Al", "Mg", "Ti", "Zn"])
+def test_a_pure_metal_shows_only_itself_and_air_across_two_detectors(samples, metal):
+    outcome = analyse(samples / f"spectra/metals/{metal}_spectrum.csv")
+
+    first, *others = (name.split()[0] for name in outcome.summary["species"])
+    assert first == metal
+    assert set(others) <= {metal, "N", "O", "H"}
+    assert any("detectors overlap" in note for note in outcome.notes)
+
+
 def test_real_argon_is_named_without_its_broken_frame_or_an_indication(samples):
     outcome = analyse(samples / "spectra/argon-plasma.csv")
 
     assert outcome.summary["species"] == ["Ar I", "Ar II"]
     assert outcome.summary["frames_fitted"] == 299
     assert not outcome.detections
+    assert outcome.summary["temperature_k"] is None
+    assert any("no temperature: Ar I has" in note and "±" in note for note in outcome.notes)
 
 
 @pytest.mark.parametrize("name", ["gas-loss-twice", "oil", "sound-1", "sound-2", "torch-off-joint"])
