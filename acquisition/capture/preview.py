@@ -12,8 +12,7 @@ from inspections.figures import decimate, numbers
 from inspections.measurements import FloatArray
 from inspections.outcomes import Series
 
-FRAMES_TO_CALIBRATE = 8
-LONGEST_WAIT_S = 0.3  # A slow spectrometer's frames are fewer, but each holds more light.
+CALIBRATE_AFTER_S = 0.2  # A time, not a count: a slow spectrometer's frames each hold more light.
 RECALIBRATE_AFTER_S = 1.0
 MAX_BLOCK_FRAMES = 200  # Beyond this the preview skips frames, rather than fall behind the arc.
 MAX_SPECIES = 8
@@ -57,8 +56,7 @@ class Preview:
         return frames, float(frames["time_s"][-1]) - struck_s if len(frames) else 0.0
 
     def _calibrate(self, frames: Any, elapsed_s: float) -> None:
-        is_early = len(frames) < FRAMES_TO_CALIBRATE and elapsed_s < LONGEST_WAIT_S
-        if is_early or elapsed_s < self._next_try_s:
+        if elapsed_s < max(CALIBRATE_AFTER_S, self._next_try_s):
             return
         header = self.take.header
         self._profiler = LiveProfiler.calibrate(
