@@ -39,13 +39,21 @@ def test_only_bhattacharyya_sees_a_band_that_is_merely_noisier(noise):
     assert select_bands(sound, flawed, 1, distance="bhattacharyya") == [11]
 
 
-def test_mahalanobis_distance_is_the_papers_equation(noise):
-    sound, flawed = noise[:, :, :3]
+def test_mahalanobis_distance_pools_the_classes_by_their_frames(noise):
+    sound, flawed = noise[0, :, :3], 1 + 3 * noise[1, :41, :3]
     difference = flawed.mean(axis=0) - sound.mean(axis=0)
-    pooled = (np.cov(sound.T) + np.cov(flawed.T)) / 2
+    pooled = (399 * np.cov(sound.T) + 40 * np.cov(flawed.T)) / 439
 
     expected = difference @ np.linalg.solve(pooled, difference)
     assert Classes(sound, flawed).distance([0, 1, 2]) == pytest.approx(expected, rel=2e-3)
+
+
+def test_bhattacharyya_distance_is_that_of_two_gaussians():
+    unit = np.array([[-1.0], [0], [1]])
+
+    distance = Classes(unit, 4 + 2 * unit, "bhattacharyya").distance([0])
+
+    assert distance == pytest.approx(4**2 / 2.5 / 8 + np.log(2.5 / 2) / 2, rel=2e-3)
 
 
 @pytest.mark.parametrize("distance", ["mahalanobis", "bhattacharyya"])

@@ -135,8 +135,11 @@ def test_stops_outages_and_broken_frames_each_show_as_themselves():
     counts[120:180], counts[250:260], counts[340:355] = counts[0], counts[0], 4095
     counts[:, 500] += 1500  # A hot pixel,
     counts[300, 900] = 4000  # and a cosmic ray.
+    recorded = np.r_[:60, 80 : len(counts)]
 
-    outcome = analyse_spectra(spectra)
+    outcome = analyse_spectra(
+        replace(spectra, time_s=spectra.time_s[recorded], counts=counts[recorded])
+    )
 
     assert [(round(one.start), round(one.end)) for one in outcome.passes] == [(1, 6), (9, 21)]
     np.testing.assert_allclose(extents(outcome), [[12.5, 13]], atol=0.1)
@@ -145,7 +148,8 @@ def test_stops_outages_and_broken_frames_each_show_as_themselves():
         "Arc interrupted",
     )
     assert [(round(gap.start), gap.reason) for gap in outcome.gaps] == [
-        (17, "The frames are overexposed or broken.")
+        (3, "No frames were recorded."),
+        (17, "The frames are overexposed or broken."),
     ]
 
 

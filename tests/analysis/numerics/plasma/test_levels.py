@@ -24,3 +24,12 @@ def test_the_level_follows_a_steady_drift():
 def test_pulses_have_a_period_but_two_like_faults_do_not():
     assert pulse_frames(20 + NOISE + 20 * (FRAMES % 14 < 9), 0.05) == 14
     assert pulse_frames(20 + NOISE + 20 * np.isin(FRAMES // 15, [10, 12]), 0.05) == 1
+
+
+def test_the_level_follows_a_slow_wander_on_a_long_seam():
+    wander = 10 * np.sin(FRAMES / 100)
+
+    usual, scatter = level(NOISE + wander, 1.0)
+
+    np.testing.assert_allclose(usual[50:-50], wander[50:-50], atol=1)
+    assert scatter == pytest.approx(1, rel=0.2)

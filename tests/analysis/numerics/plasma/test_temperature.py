@@ -6,6 +6,7 @@ import pytest
 from acquisition.simulators.arc import Arc, Spectrometer, simulate_arc
 from analysis.numerics.plasma import PlasmaSettings, analyse_spectra
 from analysis.numerics.plasma.lines import BOLTZMANN_EV_K, line_table
+from analysis.numerics.plasma.profiles import Profiler
 from analysis.numerics.plasma.synthetic import Conditions, templates
 from analysis.numerics.plasma.temperature import SahaGauge, two_line_temperature
 
@@ -74,3 +75,23 @@ def test_saha_recovers_the_density_of_a_plasma_in_equilibrium():
     assert gauge.read(emission[np.newaxis], np.array([kelvin])) == pytest.approx(
         density_m3, rel=0.02
     )
+
+
+def test_the_boltzmann_plot_is_a_straight_line_at_the_arcs_temperature(gas_loss_model):
+    thermometer = gas_loss_model.thermometer
+
+    ordinates = thermometer.ordinates(thermometer.areas)
+
+    intercepts = ordinates + thermometer.lines.upper_ev / (BOLTZMANN_EV_K * 12_000)
+    assert np.median(abs(intercepts - np.median(intercepts))) < 0.02
+
+
+def test_twice_the_atoms_at_one_temperature_mean_twice_the_density(gas_loss_model):
+    model, row = gas_loss_model, gas_loss_model.fitted.index("Ar I")
+    profiler, counts = Profiler(model), np.tile(model.typical + model.dark, (2, 1))
+    amount = profiler.profile(counts).emission[0, row] / model.areas[row]
+    counts[1, model.window] += amount * model.shapes[row]
+
+    usual, richer = profiler.profile(counts).electron_density_m3
+
+    assert richer / usual == pytest.approx(2, rel=0.05)
