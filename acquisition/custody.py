@@ -59,10 +59,13 @@ def move(recording: Recording, user: Person, target: Weld, reason: str) -> Recor
         raise ValidationError(f"{target} has this file already. Withdraw it here instead.")
     # The new analysis will not find again what an inspector marked, so the history says it.
     confirmed = recording.indications.filter(current=True, state=ReviewState.CONFIRMED)
-    summary = f"Moved {recording} here from {full_name(source)}: {reason}"
-    if marks := [str(indication) for indication in confirmed.order_by("start")]:
+    # Each history is read by people who may not belong to the other project.
+    at_home = source.project_id == target.project_id
+    old, new = (full_name(weld) if at_home else "another project" for weld in (source, target))
+    summary = f"Moved {recording} here from {old}: {reason}"
+    if at_home and (marks := [str(indication) for indication in confirmed.order_by("start")]):
         summary += f". Confirmed in it there: {intake.listed(marks, 20)}"
-    withdraw(recording, user, f"Moved to {full_name(target)}: {reason}")
+    withdraw(recording, user, f"Moved to {new}: {reason}")
 
     moved = Recording.objects.get(pk=recording.pk)
     moved.pk, moved._state.adding = None, True
@@ -108,6 +111,10 @@ def _hold(recording: Recording, user: Person) -> None:
     recording.refresh_from_db()
     if recording.withdrawn_at:
         raise ValidationError(f"{recording} has been withdrawn already.")
+    require_right(recording, user)
+
+
+def require_right(recording: Recording, user: Person) -> None:
     if (why := why_guarded(recording)) and access.role_on(user, recording) < Role.INSPECTOR:
         raise PermissionDenied(f"{why} Ask an inspector to change {recording}.")
 

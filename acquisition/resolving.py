@@ -119,6 +119,7 @@ def assign(uploads: Sequence[Upload], user: Person, project: Project, weld: Weld
         told.append(f"{weld or project} has {listed([each.name for each in twins])} already.")
         ended = {"status": JobStatus.FAILED, "claim": None, "need": "", "error": told[-1]}
         _of(twins).update(withdrawn_at=timezone.now(), part_of=None, **ended)
+    _of(held).exclude(project=project).update(mapping=None)
     _of(held).update(project=project, weld=weld)
     audit.record(user, (taken or twins)[0], " ".join(told).removesuffix("."))
     _start_over(_of(taken), batch=uuid.uuid4())
@@ -149,17 +150,6 @@ def _with_parts(uploads: Sequence[Upload]) -> QuerySet[Upload]:
 def _start_over(uploads: QuerySet[Upload], *, batch: uuid.UUID | None) -> None:
     """Queue files each by itself, whatever their state. A job under way loses its claim."""
     queued = list(uploads)
-    _of(queued).update(
-        status=JobStatus.QUEUED,
-        claim=None,
-        attempts=0,
-        progress=0,
-        error="",
-        need="",
-        queued_at=timezone.now(),
-        finished_at=None,
-        part_of=None,
-        batch=batch,
-    )
+    _of(queued).update(**jobs.fresh_start(), claim=None, part_of=None, batch=batch)
     for upload in queued:
         jobs.submit(upload)

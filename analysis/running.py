@@ -26,6 +26,7 @@ def store(run: Run, outcome: Outcome) -> None:
         run.arrays = files.keep(path)
     run.version = metadata.version("seamline")
     run.axis, run.summary, run.inconclusive = outcome.axis, outcome.summary, outcome.inconclusive
+    run.searched = outcome.searched and not outcome.inconclusive
     run.passes = [dataclasses.asdict(travel) for travel in outcome.passes]
     run.gaps = [dataclasses.asdict(gap) for gap in outcome.gaps]
     run.notes = list(outcome.notes)
@@ -48,7 +49,10 @@ def store(run: Run, outcome: Outcome) -> None:
         )
         _store_indications(run, recording, outcome.detections)
         count = len(outcome.detections)
-        found = outcome.inconclusive or f"{count} indication{pluralize(count)}"
+        found = (
+            f"{count} indication{pluralize(count)}" if run.searched else "stored for the inspector"
+        )
+        found = outcome.inconclusive or found
         audit.record(None, run, f"{run} analysed {recording}: {found}", weld=recording.weld)
 
 

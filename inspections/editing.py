@@ -61,14 +61,19 @@ def _follow_weld(weld: Weld, changed: set[str], user: Person | None) -> None:
         # A procedure brings its limits, its recipe for spectra and its gate for scans.
         new_settings = "procedure" in changed and recording.kind != Kind.RADIOGRAPH
         new_limits = recording.kind == Kind.POWER and changed & {"length_mm", *Limits.NAMES}
-        if new_settings or new_limits:
+        # A reported flaw with no place stands for the whole weld.
+        is_table = (
+            recording.kind == Kind.RADIOGRAPH and getattr(recording.result, "axis", "") == "mm"
+        )
+        if new_settings or new_limits or (is_table and "length_mm" in changed):
             recordings.request_run(recording, user)
-    if "length_mm" in changed:
+    # A verdict was given on a weld of that name and length, and goes to no other.
+    if changed & {"length_mm", "code", "specimen"}:
         status.reopen(weld.pk)
 
 
 def _follow_procedure(procedure: Procedure, changed: set[str], user: Person | None) -> None:
-    """New limits apply to welds that await a verdict. A judged weld keeps those it had."""
+    """New limits apply to welds that await a verdict. A judged weld keeps its analysis."""
     if not changed & set(Limits.NAMES):
         return
     undecided = Q(verdict=None, recordings__kind=Kind.POWER)

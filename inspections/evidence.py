@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.template.defaultfilters import pluralize
 
+from inspections.alignment import align
 from inspections.models import (
     Indication,
     Job,
@@ -14,6 +15,8 @@ from inspections.models import (
     Upload,
     Weld,
 )
+
+WHOLE = 0.95  # A scan seldom reaches the very ends of a seam.
 
 
 @dataclass(frozen=True)
@@ -88,14 +91,39 @@ class Evidence:
             found.append("Nothing has been recorded for this weld.")
         if any(job.is_pending for job in self.jobs):
             found.append("An analysis is still under way.")
+        found += [
+            f"{upload} has not been read in full. Answer it, or set it aside."
+            for upload in self.unread
+            if not upload.is_pending
+        ]
+        found += [
+            f"{recording} was checked against other limits than apply now. Analyse it again."
+            for recording in self.recordings
+            if self._has_old_limits(recording)
+        ]
         if count := len(self.unreviewed):
             found.append(f"{count} indication{pluralize(count, ' is,s are')} unreviewed.")
         return found
 
     def cautions(self) -> list[str]:
         """What the inspector should know before deciding, though it blocks nothing."""
-        found = [f"{each} has not been read." for each in self.unread if not each.is_pending]
+        found = [
+            f"The {kind.label.lower()} covers {covered:,.0f} of the weld's {length:,.0f} mm."
+            for kind in (Kind.SCAN, Kind.RADIOGRAPH)
+            if (length := self.weld.length_mm)
+            and (covered := self._covered_mm(kind, length)) is not None
+            and covered < WHOLE * length
+        ]
+        # Correcting a speed or a procedure must not make a finding go away unnoticed.
+        replaced = self.weld.indications.filter(current=False, review=None)
+        cleared = set(replaced.values_list("recording", flat=True))
+        cleared -= {each.recording_id for each in self.indications}
         for recording in self.recordings:
+            if recording.pk in cleared:
+                found.append(
+                    f"An earlier analysis of {recording} found indications that the latest does "
+                    "not. The history shows what was changed."
+                )
             run = recording.latest_run
             if run and run.status == JobStatus.FAILED:
                 found.append(f"The analysis of {recording} failed.")
@@ -106,3 +134,25 @@ class Evidence:
             elif run and run.gaps:
                 found.append(f"{recording} leaves stretches that were not inspected.")
         return found
+
+    def _has_old_limits(self, recording: Recording) -> bool:
+        run = recording.result
+        if recording.kind != Kind.POWER or run is None or run != recording.latest_run:
+            return False
+        now = self.weld.limits()
+        return any(run.settings[name] != now[name] for name in now.keys() & run.settings.keys())
+
+    def _covered_mm(self, kind: Kind, length_mm: float) -> float | None:
+        """How much of the weld this method passed over, or None if it has no place on the seam."""
+        extents = sorted(
+            alignment.extent_mm(travel["start"], travel["end"])
+            for recording in self.recordings
+            if recording.kind == kind and (run := recording.result)
+            for index, travel in enumerate(run.passes)
+            if (alignment := align(recording, run, index))
+        )
+        covered = reached = 0.0
+        for start, end in extents:
+            covered += max(0, min(end, length_mm) - max(start, reached))
+            reached = max(reached, end)
+        return covered if extents else None

@@ -56,7 +56,8 @@ HIGHEST_KJ_MM = Coalesce("heat_input_max_kj_mm", "procedure__heat_input_max_kj_m
 _MEASURED = Q(heat_input_kj_mm__isnull=False)
 _UNLIMITED = Q(IsNull(LOWEST_KJ_MM, True), IsNull(HIGHEST_KJ_MM, True))
 _ABOVE = Q(GreaterThan(F("heat_input_kj_mm"), Coalesce(HIGHEST_KJ_MM, "heat_input_kj_mm")))
-_BELOW = Q(LessThan(F("heat_input_kj_mm"), Coalesce(LOWEST_KJ_MM, "heat_input_kj_mm")))
+_COLDEST = Coalesce("coldest_kj_mm", "heat_input_kj_mm")
+_BELOW = Q(LessThan(_COLDEST, Coalesce(LOWEST_KJ_MM, _COLDEST)))
 HEAT_INPUT = {
     "above": ("Above its limit", _ABOVE),
     "below": ("Below its limit", _BELOW),

@@ -36,23 +36,28 @@ def wake(job: Job) -> None:
     current_app.send_task(job.task, args=[job.pk], queue=job.queue, retry=False, ignore_result=True)
 
 
+def fresh_start() -> dict[str, object]:
+    """The fields of a job that nobody has tried yet."""
+    return {
+        "status": JobStatus.QUEUED,
+        "attempts": 0,
+        "progress": 0,
+        "step": "",
+        "error": "",
+        "need": "",
+        "need_context": {},
+        "queued_at": timezone.now(),
+        "finished_at": None,
+    }
+
+
 @transaction.atomic
 def retry(job: Job) -> None:
     """Queue a job again that failed or waited for input. Any other is left as it is."""
     stopped = type(job).objects.filter(
         pk=job.pk, status__in=[JobStatus.FAILED, JobStatus.NEEDS_INPUT]
     )
-    if stopped.update(
-        status=JobStatus.QUEUED,
-        attempts=0,
-        progress=0,
-        step="",
-        error="",
-        need="",
-        need_context={},
-        queued_at=timezone.now(),
-        finished_at=None,
-    ):
+    if stopped.update(**fresh_start()):
         job.refresh_from_db()
         if job.affected_weld_id:
             status.refresh(job.affected_weld_id)

@@ -82,5 +82,6 @@ class Outcome:
     gaps: tuple[Gap, ...] = ()
     # Why finding nothing means nothing here (no plasma, no arc, no data), or "" if it counts.
     inconclusive: str = ""
+    searched: bool = True  # False if it only shows things: a film, or a log with no limits.
     notes: tuple[str, ...] = ()  # Method and assumptions, in sentences for the page and report.
     arrays: dict[str, NDArray[Any]] = field(default_factory=dict)  # For the method's own views.

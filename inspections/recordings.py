@@ -31,7 +31,9 @@ def outcome_of(run: Run) -> Iterator[arrays.StoredOutcome]:
 def request_run(recording: Recording, user: Person | None) -> Run:
     """Analyse the recording as things stand. A run that has not started yet will do."""
     status.lock(recording.weld_id)
-    run = Run.objects.filter(latest_of=recording, status=JobStatus.QUEUED).first()
+    # The lock keeps a worker from claiming it, and reading old settings, before this commits.
+    waiting = Run.objects.filter(latest_of=recording, status=JobStatus.QUEUED)
+    run = waiting.select_for_update(no_key=True, of=["self"]).first()
     if run is None:
         run = Run.objects.create(recording=recording, created_by=user)
         Recording.objects.filter(pk=recording.pk).update(latest_run=run)

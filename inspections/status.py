@@ -25,6 +25,9 @@ PASSED = (WeldStatus.ACCEPTED, WeldStatus.CONCESSION, WeldStatus.REPAIRED)
 
 def lock(weld_id: int) -> Weld:
     """The weld as it is now. Other writers wait until this transaction ends."""
+    # A repair's status reaches its original. Always taking the original first rules out deadlock.
+    if original := Weld.objects.values_list("repair_of", flat=True).get(pk=weld_id):
+        lock(original)
     return Weld.objects.select_for_update(no_key=True).get(pk=weld_id)
 
 
@@ -42,16 +45,19 @@ def reopen(weld_id: int) -> None:
 def refresh(weld_id: int) -> None:
     weld = lock(weld_id)
     evidence = Evidence.of(weld)
-    heat_inputs = (
-        recording.result.summary.get("heat_input_kj_mm")
-        for recording in evidence.recordings
-        if recording.kind == Kind.POWER and recording.result
-    )
+    logs = [
+        each.result.summary
+        for each in evidence.recordings
+        if each.kind == Kind.POWER and each.result and each.result.summary.get("heat_input_kj_mm")
+    ]
+    heat_inputs = [log["heat_input_kj_mm"] for log in logs]
     Weld.objects.filter(pk=weld_id).update(
         status=_status(evidence),
         unreviewed=len(evidence.unreviewed),
         severity=max(map(_severity, evidence.indications), default=0),
-        heat_input_kj_mm=max(filter(None, heat_inputs), default=None),
+        heat_input_kj_mm=max(heat_inputs, default=None),
+        coldest_kj_mm=min(heat_inputs, default=None),
+        heat_input_estimated=any(log.get("speed_estimated") for log in logs),
         simulated=any(recording.simulated for recording in evidence.recordings),
     )
     if weld.repair_of_id:
@@ -70,8 +76,11 @@ def _status(evidence: Evidence) -> WeldStatus:
 
     if any(job.is_pending for job in evidence.jobs):
         return WeldStatus.ANALYSING
-    # A stopped file must not hide an indication, or an overtaken verdict, from the queue.
-    if evidence.unreviewed or weld.verdicts.exists():
+    # Nothing that is missing or stopped may hide a flaw, or an overtaken verdict, from the queue.
+    if (
+        any(each.state != ReviewState.DISMISSED for each in evidence.indications)
+        or weld.verdicts.exists()
+    ):
         return WeldStatus.TO_REVIEW
     stopped = {job.status for job in evidence.jobs}
     if JobStatus.NEEDS_INPUT in stopped:

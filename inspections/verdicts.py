@@ -9,6 +9,8 @@ from inspections.evidence import Evidence
 from inspections.models import Decision, Kind, Limits, ReviewState, Verdict, Weld
 from inspections.reviewing import Overtaken
 
+NDT: set[str] = {Kind.SCAN, Kind.RADIOGRAPH}  # The methods that look inside a finished weld.
+
 
 @transaction.atomic
 def give_verdict(verdict: Verdict, user: Person, *, seen_revision: int) -> Verdict:
@@ -58,8 +60,13 @@ def _order_repair(evidence: Evidence, user: Person) -> None:
         editing.save(repair, user)
     Weld.objects.filter(pk=repair.pk).update(repair_of=old, repair_number=number)
 
-    found_by = {each.source for each in evidence.indications if each.state != ReviewState.DISMISSED}
+    flaws = [each for each in evidence.indications if each.state != ReviewState.DISMISSED]
+    found_by = {each.source for each in flaws} | {
+        each.review.basis for each in flaws if each.review
+    }
+    carried_out = {each.kind for each in evidence.recordings}
     kinds = {*evidence.required, *repair.requirements.values_list("kind", flat=True)}
-    editing.set_requirements(repair, kinds | (found_by & {Kind.SCAN, Kind.RADIOGRAPH}), user)
+    editing.set_requirements(repair, kinds | (found_by & NDT or carried_out & NDT), user)
+    status.reopen(repair.pk)
     audit.record(user, repair, f"Ordered as the repair of {old}")
     audit.record(user, repair, f"Ordered the repair {repair}", weld=old)

@@ -66,3 +66,21 @@ def chromium():
     if not (path := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip("No Chromium is on the PATH. Install it, or set SEAMLINE_CHROMIUM.")
     return path
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Let `-m database` choose the tests whose outcome can depend on the database in use."""
+    for item in items:
+        uses_fixture = {"db", "transactional_db", "live_server"} & set(item.fixturenames)
+        if uses_fixture or item.get_closest_marker("django_db"):
+            item.add_marker("database")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs all that the tests need, so a skip there is a fault."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+    return report

@@ -62,6 +62,7 @@ def correct(request: HttpRequest, pk: int) -> HttpResponseBase:
         purpose, file = request.POST.get("purpose"), request.FILES.get("file")
         if purpose not in CORRECTIONS or file is None:
             raise intake.Refused("Choose the file first.")
+        custody.require_right(recording, request.user)  # Before anything is stored.
         arrival = intake.store(file, file.name or "")
         return _act(request, recording, custody.correct, arrival, purpose)
 

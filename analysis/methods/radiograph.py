@@ -16,6 +16,7 @@ def analyse(run: Run, measurement: Radiograph | FilmReport, progress: Progress) 
         passes=(Pass(0.0, float(max(height, width))),),
         summary={"width_px": width, "height_px": height, "pixel_mm": measurement.pixel_mm},
         notes=("The image is not searched automatically: an inspector marks what it shows.",),
+        searched=False,
         arrays=reduced_levels(measurement),
     )
 

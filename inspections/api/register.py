@@ -6,6 +6,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from inspections import editing
+from inspections.access import require
 from inspections.api.fields import CodeInProject, ProcessField, RecordSerializer, code, identifier
 from inspections.api.filters import RestWeldFilter, filters_for
 from inspections.api.views import AddableViewSet, RecordViewSet
@@ -128,7 +129,7 @@ class WeldSerializer(InProjectSerializer):
         fields = (
             *("specimen", "code", "status", "length_mm", "welder", "procedure", "welded_on"),
             *(*Limits.NAMES, "requirements", "remark", "repair_of", "repair_number"),
-            *("heat_input_kj_mm", "unreviewed", "verdict_id", "simulated"),
+            *("heat_input_kj_mm", "heat_input_estimated", "unreviewed", "verdict_id", "simulated"),
         )
 
 
@@ -141,6 +142,8 @@ class Welds(AddableViewSet):
     adding_role = Role.OPERATOR
 
     def add(self, values: dict[str, Any]) -> Any:
+        if any(values.get(name) for name in ("efficiency", *Limits.BOUNDS)):
+            require(self.request.user, values["project"], Role.MANAGER)
         kinds = values.pop("requirements", ())
         weld = super().add(values)
         editing.set_requirements(weld, kinds, self.request.user)

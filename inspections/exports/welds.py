@@ -55,11 +55,10 @@ def _count(**conditions: Any) -> Expression:
     """A count of indications. Where nothing has looked for any, it is empty and not zero."""
     current = Indication.objects.filter(weld=OuterRef("pk"), current=True)
     counted = current.values("weld").annotate(count=Count("pk", filter=Q(**conditions) or None))
-    # Nothing searches a radiograph's pixels but the inspector.
-    searched = STANDING.filter(result__inconclusive="").exclude(result__axis="px")
+    searched = STANDING.filter(result__searched=True)
     return Coalesce(
         Subquery(counted.values("count")),
-        Case(When(Exists(searched) | Q(verdict__decision="accept"), 0)),
+        Case(When(Exists(searched) | Q(status="accepted"), 0)),
     )
 
 
@@ -81,7 +80,7 @@ class Welds(Table):
         "procedure": "procedure__code",
         "welded_on": "welded_on",
         "repair_of": "repair_of__code",
-        **own("repair_number", "heat_input_kj_mm"),
+        **own("repair_number", "heat_input_kj_mm", "heat_input_estimated"),
         **{name: Coalesce(name, f"procedure__{name}") for pair in Limits.RANGES for name in pair},
         **{f"{kind.value}_run_status": _run_status(kind) for kind in Kind},
         "indications": _count(),

@@ -3,7 +3,7 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from .base import Job, JobStatus, Record, person_field, positive_field
+from .base import Job, Record, person_field, positive_field
 from .files import StoredFile
 from .kinds import Kind
 from .register import Weld
@@ -92,6 +92,9 @@ class Run(Job):
     summary = models.JSONField(default=dict, blank=True)
     gaps = models.JSONField(default=list, blank=True)
     inconclusive = models.TextField(blank=True)
+    searched = models.BooleanField(
+        default=False, help_text="It looked for indications, so finding none means something."
+    )
     notes = models.JSONField(default=list, blank=True)
     arrays = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
 
@@ -104,11 +107,6 @@ class Run(Job):
     @property
     def affected_weld_id(self) -> int:
         return self.recording.weld_id
-
-    @property
-    def searched(self) -> bool:
-        """Whether it looked for indications. Only an inspector searches a radiograph's pixels."""
-        return self.status == JobStatus.DONE and not self.inconclusive and self.axis != "px"
 
 
 class Profile(Record):

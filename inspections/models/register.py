@@ -58,7 +58,8 @@ class Limits(Record):
         ("current_min_a", "current_max_a"),
         ("voltage_min_v", "voltage_max_v"),
     )
-    NAMES = ("process", "efficiency", *(name for pair in RANGES for name in pair))
+    BOUNDS = tuple(name for pair in RANGES for name in pair)
+    NAMES = ("process", "efficiency", *BOUNDS)
 
     process = models.CharField(max_length=4, blank=True, choices=process_choices)
     efficiency = models.FloatField(
@@ -154,7 +155,13 @@ class Weld(Limits):
     )
     unreviewed = models.PositiveIntegerField(default=0, editable=False)
     severity = models.FloatField(default=0, editable=False, help_text="Orders the review queue.")
-    heat_input_kj_mm = models.FloatField("heat input (kJ/mm)", null=True, editable=False)
+    heat_input_kj_mm = models.FloatField(
+        "heat input (kJ/mm)", null=True, editable=False, help_text="The highest of its power logs."
+    )
+    coldest_kj_mm = models.FloatField(null=True, editable=False, help_text="The lowest of them.")
+    heat_input_estimated = models.BooleanField(
+        default=False, editable=False, help_text="A speed was taken from the weld's length."
+    )
     simulated = models.BooleanField(default=False, editable=False)
 
     class Meta:

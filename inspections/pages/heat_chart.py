@@ -94,7 +94,7 @@ def heat_chart(welds: list[Any]) -> figures.Figure:
 def _mark(weld: Any) -> str:
     if weld.highest and weld.heat_input_kj_mm > weld.highest:
         return "Above"
-    if weld.lowest and weld.heat_input_kj_mm < weld.lowest:
+    if weld.lowest and (weld.coldest_kj_mm or weld.heat_input_kj_mm) < weld.lowest:
         return "Below"
     return "Within" if weld.lowest or weld.highest else "No limits"
 
@@ -103,7 +103,8 @@ def _hover(weld: Any) -> str:
     limits = (("at least", weld.lowest), ("at most", weld.highest))
     lines = (
         f"{weld.specimen} / {weld}{' (simulated)' * weld.simulated}",
-        f"{weld.heat_input_kj_mm:.3g} kJ/mm, {weld.welded_on or 'no date'}",
+        f"{weld.heat_input_kj_mm:.3g} kJ/mm{' (estimated)' * weld.heat_input_estimated}",
+        str(weld.welded_on or "no date"),
         ", ".join(f"{words} {limit:g} kJ/mm" for words, limit in limits if limit),
     )
     return "<br>".join(figures.text(line) for line in lines if line)

@@ -141,10 +141,9 @@ def _result(evidence: Evidence, kind: Kind, recordings: list[Recording]) -> str:
 
 
 def _silence(kind: Kind, runs: list[Run]) -> str:
-    limits = (run.settings.get(name) for run in runs for pair in Limits.RANGES for name in pair)
-    if kind == Kind.POWER and not any(limits):
-        return "No limits were set to check it against."
-    return "No indication." if any(run.searched for run in runs) else "None marked."
+    if any(run.searched for run in runs):
+        return "No indication."
+    return "No limits were set to check it against." if kind == Kind.POWER else "None marked."
 
 
 def _coverage(recordings: list[Recording]) -> str:

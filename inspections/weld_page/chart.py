@@ -13,7 +13,8 @@ from inspections.tracks import Chart, Extent, Line, Stretch, Track
 POINTS = 30_000
 BUCKETS_ACROSS = 900  # About one a pixel.
 
-HEADING_PX = 26
+HEADING_ROW_PX = 24
+LEGENDS_A_ROW = 5
 MARGIN = {"l": 54, "r": 14, "t": 0, "b": 40}
 HEIGHTS_PX = {"participation": 120, "ultrasound": 100, "radiograph": 96, "electrical": 46}
 BAND_COLOURS: dict[str, str] = {
@@ -45,7 +46,8 @@ def chart_json(chart: Chart, *, window: Extent | None, secondary: bool) -> dict[
     line_count = max(1, sum(len(track.lines) for track in tracks))
     buckets = int(np.clip(POINTS // (3 * line_count), 2, BUCKETS_ACROSS))
     heights = [HEIGHTS_PX.get(track.family, 64) for track in tracks]
-    tops = np.cumsum([0, *heights]) + HEADING_PX * np.arange(len(tracks) + 1)
+    heading_heights = [4 + HEADING_ROW_PX * (1 + (len(t.lines) > LEGENDS_A_ROW)) for t in tracks]
+    tops = np.cumsum([0, *np.add(heights, heading_heights)])
     total = float(tops[-1])
 
     traces: list[dict[str, Any]] = []
@@ -54,16 +56,17 @@ def chart_json(chart: Chart, *, window: Extent | None, secondary: bool) -> dict[
     for number, track in enumerate(tracks, start=1):
         axis = f"y{number}" if number > 1 else "y"
         top, bottom = float(tops[number - 1]), float(tops[number])
+        heading_px = heading_heights[number - 1]
         layout[axis.replace("y", "yaxis")] = {
             **_value_axis(track),
-            "domain": [1 - bottom / total, 1 - (top + HEADING_PX) / total],
+            "domain": [1 - bottom / total, 1 - (top + heading_px) / total],
         }
         traces += [
             _trace(line, index, axis, window or chart.extent, buckets)
             for index, line in enumerate(track.lines)
         ] or [{"type": "scatter", "yaxis": axis, "x": [], "y": []}]
         _decorate(layout, track, axis)
-        headings.append(_heading(chart, track, axis, top))
+        headings.append({**_heading(chart, track), "axis": axis, "top": top, "height": heading_px})
 
     layout["xaxis"] = {
         "anchor": "free",
@@ -179,7 +182,7 @@ def _decorate(layout: dict[str, Any], track: Track, axis: str) -> None:
     ]
 
 
-def _heading(chart: Chart, track: Track, axis: str, top_px: float) -> dict[str, Any]:
+def _heading(chart: Chart, track: Track) -> dict[str, Any]:
     stretches = [each for each in chart.stretches if each.recording in track.recordings]
     remarks = []
     if any(recording.simulated for recording in track.recordings):
@@ -192,8 +195,6 @@ def _heading(chart: Chart, track: Track, axis: str, top_px: float) -> dict[str, 
         "label": track.label,
         "unit": track.unit,
         "remark": ", ".join(remarks),
-        "axis": axis,
-        "top": top_px,
         "recordings": [recording.pk for recording in track.recordings],
     }
 

@@ -33,6 +33,8 @@ def correct_alignment(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def analyse_again(request: HttpRequest, pk: int) -> HttpResponse:
     recording = access.permitted(request.user, STANDING.all(), pk, Role.OPERATOR)
+    if recording.weld.verdict_id:  # A new analysis would clear it.
+        access.require(request.user, recording, Role.INSPECTOR)
     audit.record(request.user, recording, f"Asked for a new analysis of {recording}")
     request_run(recording, request.user)
     return redirect("weld:recordings", recording.weld_id)

@@ -8,7 +8,7 @@ from inspections import access
 from inspections.evidence import Evidence
 from inspections.models import AuditEvent, Weld
 from inspections.review_queue import review_queue
-from inspections.search import search
+from inspections.search import search, welds_of
 from inspections.tracks import charts_of
 
 from .chart import chart_json, chart_key, viewers_json
@@ -64,7 +64,7 @@ def tracks(request: HttpRequest, pk: int) -> HttpResponse:
 def neighbours(request: HttpRequest, pk: int) -> HttpResponse:
     """The list beside the page: this project's welds around this one, or what a search finds."""
     weld = access.permitted(request.user, Weld, pk)
-    welds = access.visible(request.user, Weld).select_related("specimen")
+    welds = welds_of(request.user).select_related("specimen")
     if text := request.GET.get("q", "").replace("\0", "").strip():
         found = list(search(welds, text).order_by("-updated_at", "-pk")[:NEIGHBOURS])
     else:

@@ -62,6 +62,7 @@ export async function load(element, url = element.dataset.fragment, options = {}
     response = new Response(null, { status: 503 });
   }
   if (element.turn !== turn) return response; // A later request has overtaken this one.
+  element.turn = null;
   if (options.unlessEdited && element.edited) return response;
 
   element.querySelector(":scope > [data-failure]")?.remove();
@@ -85,7 +86,8 @@ export async function load(element, url = element.dataset.fragment, options = {}
 
   const poll = element.querySelector("[data-poll]");
   if (poll) {
-    const timer = setInterval(() => reload(element), Number(poll.dataset.poll));
+    const tick = () => element.turn || reload(element); // A slow answer must not be overtaken.
+    const timer = setInterval(tick, Number(poll.dataset.poll));
     lifetime.signal.addEventListener("abort", () => clearInterval(timer));
   }
   return response;

@@ -1,37 +1,17 @@
 """A real `seamline serve`, and a Chromium that must not log an error or leave this machine."""
 
-import os
 import secrets
-import socket
-import subprocess
-import sys
-import time
-from dataclasses import dataclass
 
-import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.factories import PASSWORD
+from tests.installation import PASSWORD, Installation
 
-SEAMLINE = (sys.executable, "-m", "seamline")
 WAIT_MS = 90_000  # Long enough for an analysis on a busy machine.
 
 
-@dataclass
-class Server:
+class Server(Installation):
     """It has the superuser `admin`. `api` is a REST client with that user's token."""
-
-    url: str
-    environment: dict
-    api: httpx.Client = None
-
-    def run(self, *arguments):
-        done = subprocess.run(
-            [*SEAMLINE, *arguments], env=self.environment, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
-        return done.stdout
 
     def add_weld(self, **values):
         """Make a weld in a project of its own. Returns the codes that name it, and its page."""
@@ -44,40 +24,15 @@ class Server:
         return codes, f"/welds/{made['id']}/"
 
     def upload(self, path, codes, **values):
-        with path.open("rb") as file:
-            answer = self.api.post("uploads/", files={"file": file}, data={**codes, **values})
-        return answer.raise_for_status().json()
+        return self.send(codes | values, path.name, path.read_bytes()).raise_for_status().json()
 
 
 @pytest.fixture(scope="session")
 def server(chromium, tmp_path_factory):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    environment = {
-        **{name: value for name, value in os.environ.items() if not name.endswith("_URL")},
-        "SEAMLINE_DATA_DIR": str(tmp_path_factory.mktemp("data")),
-        "DJANGO_SUPERUSER_PASSWORD": PASSWORD,
-    }
-    server = Server(f"http://127.0.0.1:{port}", environment)
-    with subprocess.Popen([*SEAMLINE, "serve", "--port", str(port)], env=environment) as process:
-        try:
-            while not _answers(server.url):
-                assert process.poll() is None, "The server stopped."
-                time.sleep(0.2)
-            server.run("createsuperuser", "--noinput", "--username", "admin", "--email", "")
-            headers = {"Authorization": f"Bearer {server.run('token', 'admin').strip()}"}
-            with httpx.Client(base_url=f"{server.url}/api/v1/", headers=headers, timeout=60) as api:
-                server.api = api
-                yield server
-        finally:
-            process.terminate()
-
-
-def _answers(url):
-    try:
-        return httpx.get(f"{url}/login/").is_success
-    except httpx.TransportError:
-        return False
+    with Server(tmp_path_factory.mktemp("server")) as server:
+        server.set_up()
+        server.serve()
+        yield server
 
 
 @pytest.fixture(scope="module")  # Playwright's event loop must end before Django's tests go on.

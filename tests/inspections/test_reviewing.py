@@ -7,7 +7,7 @@ from inspections.findings import findings_of
 from inspections.models import Defect, Indication, Review
 from inspections.outcomes import Gap, Pass
 from inspections.reviewing import Overtaken, add_indication, review
-from tests.factories import WeldFactory, analysed, detection, finish_run
+from tests.factories import WeldFactory, analysed, detection, finish_run, make_recording
 
 
 def decide(indication, user, action="confirm", **values):
@@ -109,6 +109,14 @@ def test_an_inconclusive_run_never_counts_as_seeing_nothing(weld):
     (finding,) = findings_of(Evidence.of(weld))
 
     assert (finding.saw_nothing, finding.cannot_say) == ([], ["Plasma spectra"])
+
+
+def test_a_power_log_without_limits_has_no_word_on_a_finding(weld, work):
+    make_recording(weld, speed_mm_s=10)
+    work()
+    analysed(weld, detection(), kind="spectra", speed_mm_s=10)
+
+    assert findings_of(Evidence.of(weld))[0].cannot_say == ["Power log"]
 
 
 def test_a_crack_outranks_a_pore_which_outranks_a_plasma_signal(db):

@@ -2,11 +2,21 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from inspections import editing, recordings
-from inspections.models import Review, Verdict, Weld
+from inspections.evidence import Evidence
+from inspections.filters import WeldFilter
+from inspections.models import Indication, Review, Role, Verdict, Weld
 from inspections.models.base import AppendOnlyError
-from inspections.reviewing import Overtaken, review
+from inspections.reviewing import Overtaken, add_indication, review
 from inspections.verdicts import give_verdict
-from tests.factories import analysed, detection, finish_run, make_recording
+from tests.factories import (
+    ProcedureFactory,
+    WeldFactory,
+    analysed,
+    detection,
+    finish_run,
+    make_recording,
+    member,
+)
 
 
 def decide(weld, user, decision="accept", **values):
@@ -145,3 +155,85 @@ def test_a_verdict_is_never_changed(weld, manager):
             change()
     with pytest.raises(AppendOnlyError):
         Verdict.objects.update(decision="accept")
+
+
+def test_a_file_that_could_not_be_read_blocks_acceptance(weld, manager):
+    analysed(weld).uploads.update(status="needs_input")
+
+    with pytest.raises(ValidationError, match="has not been read"):
+        decide(weld, manager)
+
+
+def test_a_reopened_weld_is_not_accepted_against_limits_that_have_changed(weld, manager, work):
+    weld.procedure = ProcedureFactory(project=weld.project, current_max_a=150)
+    editing.save(weld, manager)
+    recording = make_recording(weld, speed_mm_s=5)
+    work()
+    decide(weld, manager)
+    weld.procedure.current_max_a = 50
+    editing.save(weld.procedure, manager)
+    recordings.realign(recording, manager, start_mm=1.0)
+
+    with pytest.raises(ValidationError, match="other limits"):
+        decide(weld, manager)
+
+
+def test_a_verdict_does_not_follow_a_weld_to_another_name(weld, manager):
+    analysed(weld)
+    decide(weld, manager)
+
+    weld.code = "Another"
+    editing.save(weld, manager)
+
+    assert Weld.objects.get().status == "to_review"
+
+
+def test_a_flaw_seen_on_film_calls_for_a_film_of_its_repair(weld, manager):
+    crack = Indication(weld=weld, start=1, end=2, defect="crack")
+    add_indication(crack, manager, basis="radiograph")
+
+    decide(weld, manager, "repair")
+
+    assert [each.kind for each in weld.repair.requirements.all()] == ["radiograph"]
+
+
+def test_a_confirmed_flaw_stays_in_the_queue_while_an_inspection_is_missing(weld, manager):
+    editing.set_requirements(weld, ["radiograph"], manager)
+
+    add_indication(Indication(weld=weld, start=1, end=2, defect="crack"), manager)
+
+    assert Weld.objects.get().status == "to_review"
+
+
+def test_the_inspector_is_told_how_little_was_scanned(db):
+    weld = WeldFactory(length_mm=1000)
+    for start_mm in (0, 5, 995):
+        analysed(weld, kind="scan", start_mm=start_mm, outcome={"axis": "mm"})
+
+    assert Evidence.of(weld).cautions() == ["The ultrasonic scan covers 20 of the weld's 1,000 mm."]
+
+
+def test_the_inspector_is_told_when_a_correction_cleared_an_indication(weld, manager):
+    recording = analysed(weld, detection(), speed_mm_s=5)
+    recordings.realign(recording, manager, speed_mm_s=50.0)
+    finish_run(recording)
+
+    (caution,) = Evidence.of(weld).cautions()
+    assert "An earlier analysis" in caution
+
+
+def test_the_coldest_log_counts_and_an_estimate_says_so(weld):
+    analysed(weld, outcome={"summary": {"heat_input_kj_mm": 1.2}})
+    analysed(weld, outcome={"summary": {"heat_input_kj_mm": 0.1, "speed_estimated": True}})
+    Weld.objects.update(heat_input_min_kj_mm=1)
+
+    assert (weld.heat_input_kj_mm, weld.heat_input_estimated) == (1.2, True)
+    assert list(WeldFilter({"heat_input": "below"}).qs) == [weld]
+
+
+def test_an_operator_cannot_set_limits_over_rest(weld, client):
+    client.force_login(member(weld.project, Role.OPERATOR))
+    new = {"project": weld.project.code, "specimen": weld.specimen.code, "code": "New"}
+
+    assert client.post("/api/v1/welds/", {**new, "current_max_a": 999}).status_code == 403
+    assert client.post("/api/v1/welds/", new).status_code == 201

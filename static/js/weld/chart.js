@@ -3,7 +3,11 @@
 import { draw, plotly } from "../plots.js";
 
 const CLICK_SLACK_PX = 4;
-const digits = new Intl.NumberFormat("en-GB", { maximumSignificantDigits: 4 });
+const digits = new Intl.NumberFormat("en-GB", {
+  maximumSignificantDigits: 4,
+  maximumFractionDigits: 3,
+  roundingPriority: "lessPrecision",
+});
 
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -98,12 +102,12 @@ export class Chart {
         "div",
         { className: "track-heading" },
         make("strong", {}, track.label),
-        make("span", { className: "muted" }, track.unit),
+        make("span", { className: "muted" }, track.unit && `(${track.unit})`),
         ...traces.map((trace) => this.#legend(track, trace, traces.length > 1)),
         make("span", { className: "remark" }, track.remark),
       );
       heading.dataset.track = track.label;
-      heading.style.top = `${track.top}px`;
+      Object.assign(heading.style, { top: `${track.top}px`, height: `${track.height}px` });
       return heading;
     });
     this.#part("headings").replaceChildren(...headings);

@@ -1,5 +1,7 @@
 // Working through the findings, by mouse or keyboard. The open indication is the chosen one.
 
+import { load } from "../fragments.js";
+
 export function mount(element) {
   const all = () => [...element.querySelectorAll("[data-indication]")];
   const current = () => element.querySelector("[data-indication][open]");
@@ -54,6 +56,18 @@ export function mount(element) {
     chosen = detail; // The cursor is there already, and must not jump.
     choose(byId(chosen));
   });
+
+  // Findings that are being edited do not reload, and a verdict must rest on what was on show.
+  document.querySelector("[data-verdict]").addEventListener(
+    "submit",
+    ({ target: { revision } }) => {
+      const shown = Number(element.querySelector("[data-revision]")?.dataset.revision ?? 0);
+      if (shown >= Number(revision.value)) return;
+      revision.value = shown;
+      load(element.firstElementChild);
+    },
+    { capture: true },
+  );
 
   const step = (by) => choose(all()[all().indexOf(current()) + by], { focus: true });
   const keys = {

@@ -49,5 +49,5 @@ def drop(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = (("inspections", "0003_registerimport"),)
+    dependencies = (("inspections", "0001_initial"),)
     operations = (migrations.RunPython(create, drop),)
