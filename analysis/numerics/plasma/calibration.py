@@ -23,6 +23,9 @@ MIN_EXPLAINED = 0.2
 # In powers of ten over chance. The search itself can buy several, so the bar is high, and less
 # so where the user has said which species to expect.
 MIN_COINCIDENCE, MIN_COINCIDENCE_EXPECTED = 5.5, 3.0
+# An expected species that explains this much need only beat chance: copper has too few lines
+# to do more on a coarse spectrometer. Its lines must be narrower than an LED's band.
+CLOSE_FIT, CLOSE_FIT_FWHM_NM = 0.9, 5.0
 COINCIDENCE_PER_NM = 2.0  # What a fit forfeits for needing a wavelength error.
 SEARCH_SPECIES = 6
 SEARCH_PARTICLES, SEARCH_ITERATIONS = 10, 12
@@ -52,7 +55,7 @@ def calibrate(
     """Calibrate on one typical spectrum, (n_pixels,). None means that it is no known plasma."""
     species = candidates(wavelength_nm)
     fwhm_nm = _peak_width_nm(wavelength_nm, spectrum)
-    if not species or not 0 < fwhm_nm < MAX_FWHM_NM:
+    if not species or not fwhm_nm:
         return None
     target = _Target(wavelength_nm, spectrum, fwhm_nm)
     thin = Conditions(range_nm=(wavelength_nm[0], wavelength_nm[-1]), fwhm_nm=fwhm_nm)
@@ -98,7 +101,10 @@ def _fit(
     explained = 1 - float(misfit @ misfit)
     odds = coincidence(target.lines - misfit, target.lines, width_px=width_px)
     odds -= COINCIDENCE_PER_NM * abs(conditions.shift_nm[0])
-    needed = MIN_COINCIDENCE_EXPECTED if present[0].name in expected else MIN_COINCIDENCE
+    needed = MIN_COINCIDENCE
+    if present[0].name in expected:
+        close = explained > CLOSE_FIT and conditions.fwhm_nm < CLOSE_FIT_FWHM_NM
+        needed = 0 if close else MIN_COINCIDENCE_EXPECTED
     if explained < MIN_EXPLAINED or odds < needed:
         return None
     return Calibration(
@@ -127,7 +133,10 @@ class _Target:
 
 
 def _peak_width_nm(wavelength_nm: FloatArray, spectrum: FloatArray) -> float:
-    """Estimate the line width from the narrower of the tallest peaks; 0 if there is no peak."""
+    """Estimate the line width from the narrower of the tallest peaks.
+
+    It is 0 if there is no peak, or the tallest is a band.
+    """
     reach = 40
     peaks = np.flatnonzero(spectrum == maximum_filter1d(spectrum, 7))
     around = np.pad(spectrum, reach, "edge")[peaks[:, np.newaxis] + np.arange(2 * reach + 1)]
@@ -145,7 +154,10 @@ def _peak_width_nm(wavelength_nm: FloatArray, spectrum: FloatArray) -> float:
         width_px += outside - 1 + above / np.maximum(above - below, above).clip(1e-300)
     steps_nm = np.diff(wavelength_nm)
     pixel_nm = np.minimum(np.append(steps_nm, np.inf), np.append(np.inf, steps_nm))[peaks[tallest]]
-    return float(np.quantile(width_px * pixel_nm, 0.35))
+    widths_nm = width_px * pixel_nm
+    # Where there are few lines, humps of the continuum are among the tallest peaks.
+    is_line = widths_nm < MAX_FWHM_NM
+    return float(np.quantile(widths_nm[is_line], 0.35)) if is_line[-1] else 0.0
 
 
 def _scan_shifts(

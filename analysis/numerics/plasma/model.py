@@ -137,12 +137,9 @@ class PlasmaModel:
         if plain.pop("format_version") > FORMAT_VERSION:
             raise MeasurementError("A later release made this analysis. Upgrade Seamline.")
         plain["settings"] = PlasmaSettings(**plain["settings"])
-        plain["conditions"] = Conditions(
-            **{
-                key: tuple(value) if isinstance(value, list) else value
-                for key, value in plain["conditions"].items()
-            }
-        )
+        conditions = plain["conditions"]
+        conditions |= {key: tuple(one) for key, one in conditions.items() if isinstance(one, list)}
+        plain["conditions"] = Conditions(**conditions)
         plain["found"], plain["fitted"] = tuple(plain["found"]), tuple(plain["fitted"])
         plain |= {key: arrays[key][:] for key in cls.__annotations__ if key not in plain}
         return cls(**plain)

@@ -4,9 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.polynomial.legendre import legval
+from numpy.typing import NDArray
 
 from analysis.numerics.plasma.lines import Species
 from inspections.measurements import FloatArray
@@ -135,7 +137,7 @@ def line_profiles(
     return _blend(gauss, lorentz, squared, conditions) / conditions.fwhm_nm
 
 
-def _line_shape(frequency: FloatArray, conditions: Conditions) -> FloatArray:
+def _line_shape(frequency: NDArray[Any], conditions: Conditions) -> FloatArray:
     """Give the Fourier transform of the profile that `line_profiles` draws."""
     phase = np.pi * conditions.fwhm_nm * frequency
     gauss = np.exp(-np.minimum(phase**2 / (4 * math.log(2)), 50))

@@ -199,6 +199,16 @@ def test_nothing_is_invented_for_a_lamp(lines):
     )
 
 
+def test_a_violet_led_is_not_the_aluminium_that_was_expected(gas_loss):
+    light = 3000 * np.exp(-(((gas_loss.wavelength_nm - 395) / 5) ** 2))
+    counts = np.random.default_rng(0).normal(100 + light, 3)[np.newaxis]
+    led = replace(gas_loss, time_s=np.zeros(1), counts=counts)
+
+    outcome = analyse_spectra(led, PlasmaSettings(species=("Al",)))
+
+    assert outcome.inconclusive.startswith("Nothing fits")
+
+
 def test_a_species_that_is_not_there_gets_no_share_of_another(gas_loss):
     outcome = analyse_spectra(gas_loss, PlasmaSettings(species=("Zn",)))
 

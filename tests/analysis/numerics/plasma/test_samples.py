@@ -1,7 +1,9 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter1d
 
 from acquisition.readers import open_measurement
 from analysis.numerics.plasma import PlasmaSettings, analyse_spectra
@@ -26,6 +28,17 @@ def test_a_real_metal_is_named_first(samples, metal):
     summary = analyse(path, windows=[(235, 455)], species=METALS).summary
 
     assert summary["species"][0].split()[0] == metal
+
+
+def test_coppers_few_lines_are_named_on_a_coarse_spectrometer(samples):
+    coarse_nm = np.linspace(200, 900, 1024)
+    with open_measurement(samples / "spectra/metals/Cu_spectrum.csv") as fine:
+        blurred = np.interp(coarse_nm, fine.wavelength_nm, gaussian_filter1d(fine.counts[0], 14))
+    coarse = replace(fine, wavelength_nm=coarse_nm, counts=blurred[np.newaxis])
+
+    outcome = analyse_spectra(coarse, PlasmaSettings(windows=[(235, 455)], species=METALS))
+
+    assert outcome.summary["species"][0] == "Cu I"
 
 
 @pytest.mark.parametrize("metal", ["Al", "Mg", "Ti", "Zn"])
