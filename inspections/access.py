@@ -16,10 +16,10 @@ Person = User | AnonymousUser  # What request.user can be.
 
 def visible(user: Person, records: type[R] | QuerySet[R], role: Role = Role.VIEWER) -> QuerySet[R]:
     """The records of those projects in which the user has at least this role."""
-    queryset = records if isinstance(records, QuerySet) else records.objects.all()
+    queryset = records if isinstance(records, QuerySet) else records._default_manager.all()
     if user.is_superuser:
         return queryset
-    projects = Membership.objects.filter(user_id=user.pk, role__gte=role).values("project")
+    projects = _memberships(user).filter(role__gte=role).values("project")
     return queryset.filter(**{f"{queryset.model.project_path}__in": projects})
 
 
@@ -42,7 +42,7 @@ def role_on(user: Person, record: Record) -> int:
     """The user's role in the record's project, or 0."""
     if user.is_superuser:
         return Role.MANAGER
-    roles = Membership.objects.filter(user_id=user.pk, project=project_of(record))
+    roles = _memberships(user).filter(project=project_of(record))
     return roles.values_list("role", flat=True).first() or 0
 
 
@@ -61,3 +61,12 @@ def project_of(record: Record) -> Project | None:
         return record
     project: Project | None = reduce(getattr, record.project_path.split("__"), record)  # type: ignore[assignment]
     return project
+
+
+def account(user: Person | None) -> User | None:
+    """Whom a record names as its maker. None is the program itself."""
+    return user if isinstance(user, User) else None
+
+
+def _memberships(user: Person) -> QuerySet[Membership]:
+    return Membership.objects.filter(user=account(user))

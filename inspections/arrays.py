@@ -119,7 +119,7 @@ def _write_stack(group: h5py.Group, name: str, stack: Stack, progress: Progress)
 def _read(group: h5py.Group) -> Any:
     if "type" not in group.attrs:
         return tuple(_read(group[str(index)]) for index in range(len(group)))
-    values = {
+    values: dict[str, Any] = {
         name: tuple(item) if isinstance(item, list) else item
         for name, item in json.loads(group["fields"][()]).items()
     }

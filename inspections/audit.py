@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import models
 
-from inspections.access import Person, project_of
+from inspections.access import Person, account, project_of
 from inspections.models import AuditEvent, Record, Weld
 
 Changes = dict[str, list[Any]]  # A field's name, and its value before and after.
@@ -24,7 +24,7 @@ def record(
     AuditEvent.objects.create(
         project=project_of(owner) if isinstance(owner, Record) else None,
         weld=weld,
-        created_by=user,
+        created_by=account(user),
         record_type=str(subject._meta.model_name),
         record_id=str(subject.pk),
         summary=summary,

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from inspections import arrays, audit, files, jobs, status
-from inspections.access import Person
+from inspections.access import Person, account
 from inspections.alignment import place
 from inspections.models import Indication, JobStatus, Kind, Recording, Run
 
@@ -35,7 +35,7 @@ def request_run(recording: Recording, user: Person | None) -> Run:
     waiting = Run.objects.filter(latest_of=recording, status=JobStatus.QUEUED)
     run = waiting.select_for_update(no_key=True, of=["self"]).first()
     if run is None:
-        run = Run.objects.create(recording=recording, created_by=user)
+        run = Run.objects.create(recording=recording, created_by=account(user))
         Recording.objects.filter(pk=recording.pk).update(latest_run=run)
         jobs.submit(run)
     recording.latest_run = run

@@ -4,7 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from inspections import audit, status
-from inspections.access import Person
+from inspections.access import Person, account
 from inspections.alignment import place
 from inspections.models import ISO_CODES, Indication, Review, ReviewState
 
@@ -76,7 +76,7 @@ def add_indication(
     indication.save()
     indication.review = Review.objects.create(
         indication=indication,
-        created_by=user,
+        created_by=account(user),
         action=Review.Action.CONFIRM,
         defect=indication.defect,
         iso_code=indication.iso_code,

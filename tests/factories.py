@@ -94,7 +94,7 @@ def make_recording(weld, measurement=None, **values):
         **values,
     }
     with files.scratch() as path:
-        path.write_text(f"The original of {values['name']}, {stored}")
+        path.write_text(f"The original of {values['name']}")
         upload = models.Upload.objects.create(
             project=weld.project,
             weld=weld,

@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from django.conf import settings
 from django.db import transaction
@@ -33,7 +33,7 @@ def claim(model: type[J], pk: int) -> J | None:
     model.objects.filter(pk=pk, status=JobStatus.QUEUED).update(
         status=JobStatus.RUNNING, claim=token, lease_until=_lease(), attempts=F("attempts") + 1
     )
-    return model._default_manager.filter(pk=pk, claim=token).first()
+    return cast("J | None", model.objects.filter(pk=pk, claim=token).first())
 
 
 def renew(job: Job, share: float, step: str) -> None:

@@ -80,7 +80,7 @@ class AppendOnlyQuerySet(models.QuerySet[M]):
 class AppendOnly(Record):
     """A statement by a person or the program. It can be followed by another, never undone."""
 
-    objects: ClassVar[models.Manager[Self]] = AppendOnlyQuerySet.as_manager()
+    objects: ClassVar[models.Manager[Self]] = AppendOnlyQuerySet.as_manager()  # type: ignore[assignment]
 
     class Meta:
         abstract = True

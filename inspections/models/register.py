@@ -78,7 +78,7 @@ class Limits(Record):
 
     class Meta:
         abstract = True
-        constraints: tuple[models.BaseConstraint, ...] = tuple(
+        constraints = tuple(
             models.CheckConstraint(
                 condition=Q((f"{quantity}_min_{unit}__lte", F(f"{quantity}_max_{unit}"))),
                 name=f"%(class)s_{quantity}_limits_in_order",

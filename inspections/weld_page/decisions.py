@@ -52,7 +52,7 @@ def verdict(request: HttpRequest, pk: int) -> HttpResponse:
     latest = (
         Verdict.objects.filter(weld__project=weld.project_id).values("standard", "level").last()
     )
-    return _verdict(request, weld, VerdictForm(initial=latest))
+    return _verdict(request, weld, VerdictForm(initial=dict(latest or {})))
 
 
 @require_POST

@@ -83,8 +83,10 @@ class Shop:
                 self.project, manager, labelled_sets=[labelled], name="Electron beam, 55 mm"
             )
 
-            for seed, case in enumerate((*cases.TIG_CASES[1:], *cases.BEAM_CASES), start=1):
-                self._send(case.code, case.write(folder, seed))
+            for seed, tig in enumerate(cases.TIG_CASES[1:], start=1):
+                self._send(tig.code, tig.write(folder, seed))
+            for seed, beam in enumerate(cases.BEAM_CASES, start=10):
+                self._send(beam.code, beam.write(folder, seed))
             _wait_for(model)
             in_use.activate(model, manager)
             for seed, beam in enumerate(cases.BEAM_CASES):

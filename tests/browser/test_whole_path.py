@@ -25,11 +25,10 @@ def expect_status(page, words):
 
 
 def test_real_files_become_tracks_on_one_page_and_rows_in_the_exports(page, server, samples):
-    server.api.post("projects/", json={"code": "REAL", "name": "Samples"}).raise_for_status()
-    page.goto("/welds/add/")
-    page.get_by_label("Project").select_option(label="REAL")
+    project = server.api.post("projects/", json={"code": "REAL", "name": "Samples"}).json()
+    page.goto(f"/welds/add/?project={project['id']}")
     page.get_by_label("Specimen").fill("Plate")
-    page.get_by_label("Code", exact=True).fill("W1")
+    page.get_by_label("Weld code").fill("W1")
     page.get_by_label("Length (mm)").fill("150")
     page.get_by_label("Process").select_option("135")
     page.get_by_role("button", name="Save", exact=True).click()

@@ -173,7 +173,7 @@ def records(db, work, tmp_path):
 
     light = arc.Arc(duration_s=12, disturbances=(arc.Disturbance("gas_loss", 5, 8),))
     scan, film, spectra = (
-        factories.make_recording(weld, measurement, name=SECRET)
+        factories.make_recording(weld, measurement, name=f"{SECRET} {type(measurement).__name__}")
         for measurement in (
             scans.simulate_seam([scans.Flaw("crack", 8, 20, 30)], length_mm=30),
             radiographs.simulate_radiograph(rng=np.random.default_rng(0), length_mm=30),

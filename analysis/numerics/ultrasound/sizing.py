@@ -98,7 +98,8 @@ def find_stretches(
             owner.layers |= echo.layers
             continue
         elif linked := _linked_by(echo, passing):
-            owner = max(linked, key=lambda other: other.height_percent)
+            # Clipped echoes are equally high. Left to the set's order, each run would differ.
+            owner = max(linked, key=lambda other: (other.height_percent, -other.row, -other.layer))
             for other in (*linked, echo):
                 owner.take_in(other)
             stretches = [other for other in stretches if other is owner or other not in linked]

@@ -146,7 +146,7 @@ def test_what_failed_or_was_withdrawn_never_reads_as_sound(weld, manager):
 def test_first_page_says_how_far_a_method_looked_and_against_what(weld):
     for start_mm in (0, 15, 60):
         analysed(weld, kind="spectra", speed_mm_s=2, start_mm=start_mm)
-    analysed(weld, kind="power")
+    analysed(weld, kind="power", outcome={"searched": False})
 
     first = words(pages_of(weld)[0])
 

@@ -1,0 +1,145 @@
+"""The manual's commands, run as written but for their paths, hosts and ports.
+
+The REST examples are run by tests/inspections/api/test_manual.py.
+"""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from acquisition.readers import open_measurement
+from acquisition.simulators import arc, power, scans
+from tests.installation import PASSWORD, SEAMLINE, Installation
+from tests.services import eventually
+
+pytestmark = pytest.mark.processes
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def examples(language, pages=PAGES):
+    pattern = re.compile(rf"^```{language}\n(.*?)^```", re.DOTALL | re.MULTILINE)
+    return [block for page in pages for block in pattern.findall(page.read_text())]
+
+
+def documented():
+    """The arguments of each `seamline` command in the manual, by the command's name."""
+    commands = {}
+    for line in "".join(examples("sh")).replace("\\\n", "").splitlines():
+        if found := re.match(r"(?:uv run )?seamline (.*)", line.replace("$(date +%F)", "today")):
+            arguments = shlex.split(found[1], comments=True)
+            commands.setdefault(arguments[0], []).append(arguments)
+    return commands
+
+
+def swapped(arguments, old, new):
+    assert old in arguments
+    return [str(new) if each == old else each for each in arguments]
+
+
+def test_every_command_in_the_manual_is_run_below():
+    files_only = {"train", "analyse"}
+    shop = {"createsuperuser", "serve", "watch", "capture", "backup", "verify"}
+    assert set(documented()) == {"demo", *files_only, *shop}
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    for page in PAGES:
+        for target, _, anchor in re.findall(r"\]\((?!http)([^)#]*)(#([^)]*))?\)", page.read_text()):
+            linked = page.parent / target if target else page
+            assert linked.exists(), f"{page.name}: {target}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_the_commands_that_need_no_database(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    arc.write_spectra(arc.simulate_arc(arc.CASES["oil"]), tmp_path / "arc.npz")
+    power.write_power_log(power.simulate_arc(), tmp_path / "power.csv")
+    scans.write_labelled_set(tmp_path, 10)
+    scans.write_scan(tmp_path / "weld.nde", scans.simulate_seam(length_mm=10))
+    commands = documented()
+
+    with Installation(tmp_path) as shop:
+        shop.output(*commands["train"][0])
+        printed = "".join(shop.output(*arguments) for arguments in commands["analyse"])
+
+    assert [json.loads(line)["kind"] for line in printed.splitlines()] == [
+        "spectra",
+        "power",
+        "scan",
+    ]
+    assert (tmp_path / "weld.html").exists()
+    assert not shop.data.exists()
+
+
+def test_the_notebook_example_fits_a_window(tmp_path, capsys):
+    arc.write_spectra(arc.simulate_arc(), tmp_path / "arc.npz")
+
+    exec(*examples("python", [ROOT / "docs/methods-plasma.md"]), {"path": tmp_path / "arc.npz"})
+
+    assert "Ar II" in capsys.readouterr().out
+
+
+def test_a_scan_saved_as_the_manual_shows_can_be_read(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    given = {"numpy": np, "cube": np.ones((3, 31, 100))}
+
+    exec(*examples("python", [ROOT / "docs/formats-scans.md"]), given)
+
+    with open_measurement(tmp_path / "scan.npz") as scan:
+        assert scan.groups[0].thickness_mm == 30
+
+
+def test_the_commands_that_run_a_shop(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    commands = documented()
+    (watched := tmp_path / "watched").mkdir()
+    power.write_power_log(power.simulate_arc(), watched / "log.csv")
+
+    with Installation(tmp_path, XDG_DATA_HOME=str(tmp_path)) as shop:
+        account = ("--noinput", "--username", "admin", "--email", "")
+        shop.output(*commands["createsuperuser"][0], *account, DJANGO_SUPERUSER_PASSWORD=PASSWORD)
+        shop.use_token(shop.output("token", "admin").strip())
+        shop.serve(*SEAMLINE, *commands["serve"][0], "--port", str(shop.port))
+        for kind, values in {
+            "projects": {"code": "BRIDGE-7", "name": "Bridge"},
+            "specimens": {"project": "BRIDGE-7", "code": "S1"},
+            "welds": {"project": "BRIDGE-7", "specimen": "S1", "code": "W1"},
+        }.items():
+            shop.api.post(f"{kind}/", json=values).raise_for_status()
+
+        shop.start(*SEAMLINE, *swapped(commands["watch"][0], "/mnt/inspection", watched))
+        capture = swapped(commands["capture"][0], "https://seamline.example.com", shop.url)
+        shop.output(*capture, "--simulate", SEAMLINE_TOKEN=shop.token)
+        eventually(lambda: shop.api.get("uploads/").json()["count"] == 2)
+        for arguments in (*commands["backup"], *commands["verify"]):
+            shop.output(*arguments)
+
+    assert (tmp_path / "seamline-today.zip").exists()
+
+
+def test_the_demo_holds_the_papers_cases_and_leaves_real_data_alone(tmp_path):
+    elsewhere = {"DATABASE_URL": f"sqlite:///{tmp_path}/real.db"}
+    with Installation(tmp_path, **elsewhere) as shop:
+        shop.serve(*SEAMLINE, *documented()["demo"][0], "--port", str(shop.port))
+        eventually(lambda: re.search("Every weld is analysed|Traceback", shop.log.read_text()))
+        password = re.search(r"Password: +(\S+)", shop.log.read_text())[1]
+        with shop.sign_in("viewer", password) as browser:
+            rows = browser.get("/api/v1/export/indications.json").json()
+
+    def found(weld):
+        return {row["defect"] or row["source"] for row in rows if row["weld"] == weld}
+
+    assert found("T-01") == found("E-03") == set()
+    assert found("T-02") == found("T-04") == {"spectra"}
+    assert found("T-03") == found("T-05") == {"spectra", "power"}
+    assert found("E-01") == {"pore", "crack", "lack_of_fusion", "lack_of_penetration"}
+    assert all(row["simulated"] for row in rows)
+    assert [path.name for path in tmp_path.iterdir()] == ["log"]
