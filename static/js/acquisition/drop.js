@@ -35,10 +35,12 @@ export function mount(element, signal) {
     }
   }
 
-  on(input, "change", () => {
+  function takeChosen() {
     take([...input.files]);
     input.value = "";
-  });
+  }
+  on(input, "change", takeChosen);
+  takeChosen(); // Files may have been chosen before this module had loaded.
   // The whole page takes a drop: a browser would otherwise leave it to show a file that missed.
   const hasFiles = (event) => event.dataTransfer?.types.includes("Files");
   const isForeign = (event) => event.target.matches?.("input[type=file]");
