@@ -1,7 +1,7 @@
 """Who may see and do what. Every page, file and endpoint finds its records through here."""
 
 from functools import reduce
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
@@ -16,7 +16,7 @@ Person = User | AnonymousUser  # What request.user can be.
 
 def visible(user: Person, records: type[R] | QuerySet[R], role: Role = Role.VIEWER) -> QuerySet[R]:
     """The records of those projects in which the user has at least this role."""
-    queryset = records if isinstance(records, QuerySet) else records._default_manager.all()
+    queryset = cast("QuerySet[R]", records.objects.all() if isinstance(records, type) else records)
     if user.is_superuser:
         return queryset
     projects = _memberships(user).filter(role__gte=role).values("project")
