@@ -125,6 +125,8 @@ def _value_axis(track: Track) -> dict[str, Any]:
     low, high = float(values.min()), float(values.max())
     if track.family in ("participation", "ultrasound"):
         low = 0
+    if track.family == "ultrasound":
+        high = max(high, 100)  # Of screen height, so that speckle stays small.
     # A steady value must look steady, not like noise blown up to fill the track.
     margin = max(0.06 * (high - low), 0.02 * abs(high)) or 1
     return {
