@@ -11,10 +11,6 @@ class Process:
     efficiency: float | None  # The factor k. None where the standard defines none.
     usual_names: tuple[str, ...] = ()
 
-    @property
-    def is_beam(self) -> bool:
-        return self.number.startswith("5")
-
     def __str__(self) -> str:
         return f"{self.number} {self.name}"
 

@@ -81,7 +81,7 @@ class Welds(Table):
         "welded_on": "welded_on",
         "repair_of": "repair_of__code",
         **own("repair_number", "heat_input_kj_mm", "heat_input_estimated"),
-        **{name: Coalesce(name, f"procedure__{name}") for pair in Limits.RANGES for name in pair},
+        **{name: Coalesce(name, f"procedure__{name}") for name in Limits.BOUNDS},
         **{f"{kind.value}_run_status": _run_status(kind) for kind in Kind},
         "indications": _count(),
         "unreviewed": _count(state=ReviewState.UNREVIEWED),
