@@ -6,6 +6,7 @@ The REST examples are run by tests/inspections/api/test_manual.py.
 import json
 import re
 import shlex
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -131,7 +132,7 @@ def test_the_demo_holds_the_papers_cases_and_leaves_real_data_alone(tmp_path):
         shop.serve(*SEAMLINE, *documented()["demo"][0], "--port", str(shop.port))
         eventually(lambda: re.search("Every weld is analysed|Traceback", shop.log.read_text()))
         password = re.search(r"Password: +(\S+)", shop.log.read_text())[1]
-        with shop.sign_in("viewer", password) as browser:
+        with closing(shop.sign_in("viewer", password)) as browser:
             rows = browser.get("/api/v1/export/indications.json").json()
 
     def found(weld):
