@@ -19,6 +19,8 @@ def save(record: Record, user: Person | None) -> audit.Changes:
     model = type(record)
     fields = audit.editable_fields(record)
     record.full_clean(exclude=[field.name for field in model._meta.fields if not field.editable])
+    if isinstance(record, Weld) and record.pk:
+        status.lock(record.pk)  # A repair's original is locked first, as everywhere.
     before = model.objects.select_for_update(no_key=True).get(pk=record.pk) if record.pk else None
     changes = audit.differences(before, record)
     if before is None:
