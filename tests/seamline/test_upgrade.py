@@ -1,14 +1,9 @@
-"""What an earlier release stored opens whole: its data folder, its backup and its scan models.
+"""What an earlier release stored opens whole: its data folder, its backup and its scan models."""
 
-A later release may add columns, keys and rows. Those that the earlier one gave must not change.
-"""
-
-import csv
 import io
 import json
 import shutil
 import sqlite3
-from collections import Counter
 from contextlib import closing
 
 import h5py
@@ -30,7 +25,7 @@ from inspections.storage import files, recordings
 from inspections.workflow import jobs
 from inspections.workflow.recordings import request_run
 from seamline.operations.backup import tables
-from tests.releases import RELEASES
+from tests.releases import RELEASES, assert_answers_kept
 
 pytestmark = [
     pytest.mark.django_db(transaction=True),
@@ -73,7 +68,10 @@ def test_a_released_shop_opens_whole(release, upgrade, client, tmp_path):
     assert_every_row_is_there(release)
     assert "All are as they were" in command("verify")
     assert_every_array_opens()
-    assert_the_same_answers(release, client)
+    token = {"Authorization": f"Bearer {release.account['token']}"}
+    assert_answers_kept(
+        release.answers(), lambda path: client.get(f"/api/v1/{path}", headers=token).getvalue()
+    )
     assert client.login(username=release.account["username"], password=release.account["password"])
     for weld in models.Weld.objects.all():
         for part in ("", "tracks/", "recordings/", "findings/", "verdict/", "history/"):
@@ -128,36 +126,6 @@ def assert_every_array_opens():
     assert (
         len(active_models.opened(TrainedModel.objects.get(active=True)).labels) == len(images) > 0
     )
-
-
-def assert_the_same_answers(release, client):
-    token = {"Authorization": f"Bearer {release.account['token']}"}
-    for name, before in release.answers().items():
-        if name.endswith(".csv"):
-            columns = next(csv.reader(io.StringIO(before.decode("utf-8-sig"))))
-            now = client.get(f"/api/v1/{name}", headers=token).getvalue()
-            assert not rows_in(before, columns) - rows_in(now, columns), name
-        else:
-            address = f"/api/v1/{name.removesuffix('.json')}/?limit=10000"
-            now = {
-                each["id"]: each for each in client.get(address, headers=token).json()["results"]
-            }
-            for record in json.loads(before):
-                assert narrowed(now[record["id"]], record) == record, name
-
-
-def rows_in(export, columns):
-    rows = csv.DictReader(io.StringIO(export.decode("utf-8-sig")))
-    return Counter(tuple(row[column] for column in columns) for row in rows)
-
-
-def narrowed(value, like):
-    """`value` without the keys that `like` lacks, at any depth."""
-    if isinstance(value, dict) and isinstance(like, dict):
-        return {key: narrowed(value[key], like[key]) for key in like if key in value}
-    if isinstance(value, list) and isinstance(like, list) and len(value) == len(like):
-        return list(map(narrowed, value, like))
-    return value
 
 
 def test_its_queued_jobs_run_and_its_scan_models_still_classify(release, work, tmp_path):
