@@ -6,30 +6,17 @@ import os
 import pkgutil
 import platform
 import sys
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import psutil
 
-from benchmarks.measure import Row, rows_of
-
-COLUMNS = {
-    "work": "Work",
-    "data": "Data",
-    "result": "Seamline",
-    "peer": "Peer",
-    "ratio": "Ratio",
-    "memory": "Memory",
-    "accuracy": "Accuracy",
-    "paper": "Paper",
-    "target": "Target",
-}
+from benchmarks.measure import COLUMNS, rows_of
 
 
-def line(row: Row) -> str:
-    cells = {name: getattr(row, name) for name in COLUMNS}
-    cells["target"] += {True: ": met", False: ": **missed**", None: ""}[row.met]
-    return f"| {' | '.join(cells.values())} |"
+def line(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(cells)} |"
 
 
 def main() -> None:
@@ -48,13 +35,13 @@ def main() -> None:
     memory_gb = psutil.virtual_memory().total / 2**30
     print(f"{os.cpu_count()} cores ({platform.machine()}), {memory_gb:.0f} GB, ", end="")
     print(f"{platform.system()}, Python {platform.python_version()}\n")
-    print(f"| {' | '.join(COLUMNS.values())} |\n|{' --- |' * len(COLUMNS)}")
+    print(line(COLUMNS), line(["---"] * len(COLUMNS)), sep="\n")
     for name in names:
         print(f"Running {name}…", file=sys.stderr)
         # Each gets a fresh process, with its own Django settings and its own peak memory.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             for row in pool.submit(rows_of, name).result():
-                print(line(row), flush=True)
+                print(line(row.cells()), flush=True)
 
 
 if __name__ == "__main__":

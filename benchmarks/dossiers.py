@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.dossier_shop import PROJECTS
-from benchmarks.measure import PROJECT, Row, first_release
+from benchmarks.measure import PROJECT, Row, Speed, first_release
 
 TARGET = 5
 
@@ -26,14 +26,14 @@ def run() -> Iterator[Row]:
         peer, own = (json.loads(_call(*each, "fetch")) for each in ((release, old), (PROJECT, new)))
     for code, words in PROJECTS.items():
         (seconds, size_mb), (peer_seconds, peer_mb) = own[code], peer[code]
+        speed = Speed(seconds, {"Seamline 0.1.0": peer_seconds})
         yield Row(
-            work=f"Dossier of {words}",
+            work=f"Dossier of {words}, processor time",
+            result=f"{speed.result}; {size_mb:.1f} MB",
+            peer=f"{speed.peer}; {peer_mb:.1f} MB",
             data="simulated",
-            result=f"{seconds:.2f} s of processor time, {size_mb:.1f} MB",
-            peer=f"Seamline 0.1.0 {peer_seconds:.1f} s, {peer_mb:.1f} MB",
-            ratio=f"{peer_seconds / seconds:.1f}×",
-            target=f"≥ {TARGET}×",
-            met=peer_seconds / seconds >= TARGET,
+            target=f"{TARGET}×",
+            met=speed.ratio >= TARGET,
         )
 
 

@@ -19,7 +19,7 @@ from pathlib import Path
 import httpx
 import psycopg
 
-from benchmarks.measure import Row, timed
+from benchmarks.measure import Row, Speed, duration, timed
 
 ROWS, WELDS, PROFILES = 1_000_000, 1000, 5
 LIMIT_MB = 200
@@ -57,28 +57,26 @@ def _rows(database: str, settings: dict[str, str]) -> Iterator[Row]:
                 fetched = timed(lambda table=table: _fetch(api, table))
                 rows, size_mb = fetched.value
                 added_mb = _memory_mb(pid, "VmHWM") - idle_mb
-                copy_s = peers.get(table)
+                assert rows == ROWS
+                speed = Speed(fetched.seconds, {"`COPY`": peers[table]}) if table in peers else None
                 yield Row(
-                    work=f"CSV export of {rows:,} rows of {table}, {database}",
+                    work=f"CSV export of {rows:,} rows of {table}, {size_mb:.0f} MB, {database}",
+                    result=f"{speed.result if speed else duration(fetched.seconds)}; "
+                    f"{added_mb:.0f} MB more memory",
+                    peer=speed.peer if speed else "",
                     data="simulated",
-                    result=f"{fetched.seconds:.0f} s for {size_mb:.0f} MB",
-                    peer=f"COPY: {copy_s:.1f} s" if copy_s else "",
-                    ratio=f"{fetched.seconds / copy_s:.1f}× as long" if copy_s else "",
-                    memory=f"+{added_mb:.0f} MB in the web process",
-                    target=f"under {LIMIT_MB} MB" + (", within 3×" if copy_s else ""),
-                    met=rows == ROWS
-                    and added_mb < LIMIT_MB
-                    and (not copy_s or fetched.seconds <= 3 * copy_s),
+                    target=f"{LIMIT_MB} MB" + (" and 3× as long" if speed else ""),
+                    met=added_mb < LIMIT_MB and (not speed or speed.ratio >= 1 / 3),
                 )
             sheet = timed(lambda: api.get(f"export/indications.xlsx?{SHEET}").raise_for_status())
+            speed = Speed(sheet.seconds, {"XlsxWriter, writing alone": peers["xlsx"]})
             yield Row(
-                work=f"XLSX export of {peers['rows']:,} indications, the whole request, {database}",
+                work=f"XLSX export of {peers['rows']:,} indications, {database}",
+                result=speed.result,
+                peer=speed.peer,
                 data="simulated",
-                result=f"{sheet.seconds:.1f} s",
-                peer=f"XlsxWriter, writing alone: {peers['xlsx']:.1f} s",
-                ratio=f"{peers['xlsx'] / sheet.seconds:.1f}× as fast",
-                target="3× as fast",
-                met=peers["xlsx"] >= 3 * sheet.seconds,
+                target="3×",
+                met=speed.ratio >= 3,
             )
 
 

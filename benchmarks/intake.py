@@ -44,7 +44,6 @@ def _large_upload(shop: Installation) -> Row:
         file.truncate(UPLOAD_BYTES)
     weld, pid = shop.add_weld(), shop.server.pid
     idle_mb = _proc(pid, "status", "VmRSS") / 1024
-    written = _proc(pid, "io", "wchar")
     Path(f"/proc/{pid}/clear_refs").write_text("5")  # The peak starts again.
     with path.open("rb") as file:
         sent = timed(
@@ -52,13 +51,11 @@ def _large_upload(shop: Installation) -> Row:
         )
     assert sent.value.json()["size_bytes"] == UPLOAD_BYTES
     added_mb = _proc(pid, "status", "VmHWM") / 1024 - idle_mb
-    copies = (_proc(pid, "io", "wchar") - written) / UPLOAD_BYTES
     return Row(
         work="Upload of 2 GiB to the embedded server",
         data="simulated",
-        result=f"{sent.seconds:.0f} s, written {copies:.1f} times",
-        memory=f"+{added_mb:.0f} MB in the web process",
-        target=f"under {LIMIT_MB} MB",
+        result=f"{sent.seconds:.0f} s; {added_mb:.0f} MB more memory",
+        target=f"{LIMIT_MB} MB",
         met=added_mb < LIMIT_MB,
     )
 
@@ -96,8 +93,7 @@ def _live_delay(shop: Installation) -> Row:
     return Row(
         work="Delay of the live profiles on the weld page, 20 spectra a second",
         data="simulated",
-        result=f"median {np.median(delay_s):.1f} s, worst {delay_s[1:].max():.1f} s; "
-        f"first drawn {delay_s[0]:.1f} s after the arc struck",
-        target=f"at most {LIMIT_S} s",
+        result=f"median {np.median(delay_s):.1f} s, worst {delay_s.max():.1f} s",
+        target=f"{LIMIT_S} s",
         met=bool(delay_s.max() <= LIMIT_S),
     )

@@ -1,13 +1,14 @@
 """What every benchmark shares: a row of the table, a stopwatch, and a process's peak memory.
 
-A benchmark is a module here with `run() -> Iterator[Row]`.
+A benchmark is a module here with `run() -> Iterator[Row]`. It gives a `Row` for a time or a size,
+with the words of `Speed` if there are peers, and an `Accuracy` for how often a result is right.
 """
 
 import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
@@ -20,18 +21,57 @@ FIRST_RELEASE = "6184917"
 PROJECT = Path(__file__).resolve().parents[1]
 
 
+COLUMNS = ("Work", "Result", "Peer", "Data")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Row:
     work: str
+    result: str  # One or two short clauses.
+    peer: str = ""  # Its name and figure, from the same run.
     data: Literal["real", "simulated"]
-    result: str  # Seamline's own figure, with its unit.
-    peer: str = ""  # The peer's name and figure, from the same run.
-    ratio: str = ""
-    memory: str = ""
-    accuracy: str = ""
-    paper: str = ""  # The published figure, where one compares.
-    target: str = ""
-    met: bool | None = None
+    target: str = ""  # Shown only where it is missed.
+    met: bool = True
+
+    def cells(self) -> tuple[str, ...]:
+        missed = "" if self.met else f". **Misses** {self.target}"
+        return self.work, self.result + missed, self.peer, self.data
+
+
+@dataclass(frozen=True, kw_only=True)
+class Accuracy(Row):
+    seen: bool  # Whether this data was at hand while the method was developed.
+
+    def cells(self) -> tuple[str, ...]:
+        *others, data = super().cells()
+        return *others, f"{data}, {'seen' if self.seen else 'unseen'}"
+
+
+@dataclass(frozen=True)
+class Speed:
+    """Seamline's seconds beside those of its peers, by name. The ratio is to the fastest."""
+
+    seconds: float
+    peers: Mapping[str, float]
+
+    @property
+    def ratio(self) -> float:
+        return min(self.peers.values()) / self.seconds
+
+    @property
+    def result(self) -> str:
+        times, word = (self.ratio, "fast") if self.ratio >= 1 else (1 / self.ratio, "long")
+        return f"{duration(self.seconds)}, {times:,.{int(times < 20)}f}× as {word}"
+
+    @property
+    def peer(self) -> str:
+        fastest_first = sorted(self.peers, key=self.peers.__getitem__)
+        return "; ".join(f"{name}: {duration(self.peers[name])}" for name in fastest_first)
+
+
+def duration(seconds: float) -> str:
+    value, unit = (seconds, "s") if seconds >= 0.1 else (1000 * seconds, "ms")
+    return f"{value:,.0f} {unit}" if value >= 10 else f"{value:#.2g} {unit}".replace(". ", " ")
 
 
 def rows_of(name: str) -> list[Row]:

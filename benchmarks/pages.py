@@ -19,7 +19,7 @@ from urllib.parse import urlsplit
 
 import psycopg
 
-from benchmarks.measure import Row, timed
+from benchmarks.measure import Row, Speed, timed
 
 SMALL, LARGE = 10_000, 100_000
 REPEATS = 5
@@ -111,13 +111,13 @@ def compare(small: Executor, large: Executor, user: str, addresses: list[str]) -
 def _row(page: str, cases: list[Case]) -> Row:
     worst = max(cases, key=lambda case: case.ratio)
     same_queries = all(case.large.queries <= case.small.queries for case in cases)
+    speed = Speed(worst.large.seconds, {f"at {SMALL:,} welds": worst.small.seconds})
     return Row(
-        work=f"{page} at {LARGE:,} welds, worst of {len(cases)} ({worst.address}, {worst.user})",
+        work=f"{page} at {LARGE:,} welds, worst of {len(cases)}",
+        result=speed.result,
+        peer=speed.peer,
         data="simulated",
-        result=f"{worst.large.seconds * 1000:.0f} ms, {worst.large.queries} queries",
-        peer=f"{SMALL:,} welds: {worst.small.seconds * 1000:.0f} ms, {worst.small.queries} queries",
-        ratio=f"{worst.ratio:.2f}×",
-        target=f"under {MAX_RATIO}×, and no more queries",
+        target=f"{MAX_RATIO}× as long and no more queries (`{worst.address}`, {worst.user})",
         met=worst.ratio < MAX_RATIO and same_queries,
     )
 

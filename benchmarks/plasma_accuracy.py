@@ -12,7 +12,7 @@ import numpy as np
 from acquisition.readers import open_measurement
 from acquisition.simulators.arc import Arc, Disturbance, Fault, Material, Spectrometer, simulate_arc
 from analysis.numerics.plasma import PlasmaSettings, analyse_spectra
-from benchmarks.measure import Row
+from benchmarks.measure import Accuracy, Row
 from inspections.storage.measurements import Spectra
 
 WELDS = 80  # Every other one is sound.
@@ -29,7 +29,7 @@ class Trial:
 
 def run() -> Iterator[Row]:
     trials = [_simulated(seed) for seed in range(WELDS)]
-    yield _row(f"{WELDS} arcs on varied spectrometers, by Seamline's own simulator", trials)
+    yield from _rows(f"{WELDS} arcs on varied spectrometers", trials)
     if folder := os.environ.get("SEAMLINE_SAMPLES"):
         yield from _samples(Path(folder))
 
@@ -62,7 +62,7 @@ def _simulated(seed: int) -> Trial:
     return Trial(summary, [(one.start_s, one.end_s) for one in arc.disturbances], arc.temperature_k)
 
 
-def _row(work: str, trials: list[Trial]) -> Row:
+def _rows(arcs: str, trials: list[Trial]) -> Iterator[Row]:
     found = total = 0
     for trial in trials:
         for start, end in trial.disturbances_s:
@@ -78,14 +78,21 @@ def _row(work: str, trials: list[Trial]) -> Row:
             )
     sound = [bool(trial.summary["indications"]) for trial in trials if not trial.disturbances_s]
     errors = [abs((one.summary["temperature_k"] or 0) / one.temperature_k - 1) for one in trials]
-    return Row(
-        work=work,
+    yield Accuracy(
+        work=f"Short disturbances in {arcs}",
+        result=f"{found} of {total} found; {sum(sound)} of {len(sound)} sound welds flagged",
         data="simulated",
-        result=f"{found} of {total} disturbances found, each as one indication within {TIGHT_S} s",
-        accuracy=f"{sum(sound)} of {len(sound)} sound welds flagged; temperature off by "
-        f"{np.median(errors):.1%} typically, {max(errors):.1%} at worst",
-        target="95 % found, 1 in 20 flagged, 5 %",
-        met=found >= 0.95 * total and sum(sound) <= len(sound) / 20 and max(errors) <= 0.05,
+        seen=True,
+        target="95 % found and 1 in 20 flagged",
+        met=found >= 0.95 * total and sum(sound) <= len(sound) / 20,
+    )
+    yield Accuracy(
+        work=f"Temperature of {arcs}",
+        result=f"off by {np.median(errors):.1%} typically, {max(errors):.1%} at worst",
+        data="simulated",
+        seen=True,
+        target="5 %",
+        met=max(errors) <= 0.05,
     )
 
 
@@ -104,7 +111,7 @@ def _samples(folder: Path) -> Iterator[Row]:
         Trial(summary(name), spans, expected[name]["temperature_k"])
         for name, spans in having("disturbances_s").items()
     ]
-    yield _row(f"{len(trials)} arcs by an independent simulator", trials)
+    yield from _rows(f"{len(trials)} arcs of another simulator", trials)
 
     metals = having("first_metal_in_235_455_nm")
     among = PlasmaSettings(windows=((235, 455),), species=tuple(metals.values()))
@@ -113,11 +120,12 @@ def _samples(folder: Path) -> Iterator[Row]:
     right = sum((found["species"] or ["-"])[0].split()[0] == element for found, element in named)
     lamps = [summary(name) for name in having("pixels") if name.startswith("spectra/exports/")]
     invented = sum(bool(one["species"]) for one in lamps)
-    yield Row(
-        work="Name the element in laser-induced plasmas of metals, and an argon plasma",
+    yield Accuracy(
+        work="Name the element of a laser-induced or argon plasma",
+        result=f"{right} of {len(named)} right; "
+        f"{invented} of {len(lamps)} lamps and reflectances given a species",
         data="real",
-        result=f"{right} of {len(named)} named first",
-        accuracy=f"{invented} of {len(lamps)} lamps and reflectances given a species",
-        target="all, and none",
+        seen=True,
+        target="all and none",
         met=right == len(named) and not invented,
     )

@@ -14,7 +14,7 @@ import numpy as np
 from acquisition.readers import open_measurement
 from acquisition.simulators.arc import Arc, Disturbance, Material, Spectrometer, simulate_arc
 from analysis.numerics.plasma import SpectraBaseline, analyse_spectra, learn_baseline
-from benchmarks.measure import Row
+from benchmarks.measure import Accuracy, Row
 from inspections.storage.measurements import Spectra
 from inspections.storage.outcomes import Outcome
 
@@ -39,16 +39,16 @@ def run() -> Iterator[Row]:
     for seed in SEEDS:
         members, welds = procedure(seed)
         tally.update(_judge(welds, learn_baseline(members)))
-    yield from _rows(f"{len(SEEDS)} varied procedures by Seamline's simulator, unseen", tally)
+    yield from _rows(f"{len(SEEDS)} procedures", tally, seen=False)
     yield Row(
         work="Time that a baseline adds to the analysis of spectra",
         data="simulated",
         result=f"{(added := tally['microseconds with'] / tally['microseconds without'] - 1):+.0%}",
-        target="20 % at most",
+        target="20 %",
         met=added <= 0.2,
     )
     if folder := os.environ.get("SEAMLINE_SAMPLES"):
-        yield from _rows("one procedure by an independent simulator, seen", _samples(Path(folder)))
+        yield from _rows("a procedure of another simulator", _samples(Path(folder)), seen=True)
 
 
 def procedure(seed: int) -> tuple[Iterator[Spectra], Iterator[Weld]]:
@@ -149,19 +149,21 @@ def _samples(folder: Path) -> Counter[str]:
     return _judge(welds, learn_baseline(map(read, sorted(folder.glob("baseline/*.npz")))))
 
 
-def _rows(data: str, tally: Counter[str]) -> Iterator[Row]:
+def _rows(procedures: str, tally: Counter[str], *, seen: bool) -> Iterator[Row]:
     for way, work, found_share, flagged_share, target in (
-        ("without", "Gas runs out, comes late or fades", 11 / 12, 1 / 8, "11 in 12, and 1 in 8"),
-        ("with", "Those, oil all along and short faults", 0.95, 1 / 16, "95 %, and 1 in 16"),
+        ("without", "Long losses of gas", 11 / 12, 1 / 8, "11 in 12 found and 1 in 8 flagged"),
+        ("with", "Long and short faults", 0.95, 1 / 16, "95 % found and 1 in 16 flagged"),
     ):
         faults, found, unsure, sound, flagged = (
             tally[f"{key} {way}"] for key in ("faults", "found", "inconclusive", "sound", "flagged")
         )
-        yield Row(
-            work=f"{work}, {way} a baseline: {data}",
+        yield Accuracy(
+            work=f"{work} in {procedures}, {way} a baseline",
+            result=f"{found} of {faults} found"
+            + (f", {unsure} inconclusive" if unsure else "")
+            + f"; {flagged} of {sound} sound welds flagged",
             data="simulated",
-            result=f"{found} of {faults} found with the right cause, {unsure} more inconclusive",
-            accuracy=f"{flagged} of {sound} sound welds flagged",
+            seen=seen,
             target=target,
             met=found >= found_share * faults and flagged <= flagged_share * sound,
         )

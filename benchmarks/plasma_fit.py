@@ -1,4 +1,4 @@
-"""One fit beside pyswarms and NLopt's controlled random search, and SFFS beside mlxtend."""
+"""One fit beside SciPy's exact solver and the papers' two searches, and SFFS beside mlxtend."""
 
 import contextlib
 import tempfile
@@ -15,7 +15,7 @@ from analysis.numerics.plasma import PlasmaSettings, analyse_spectra
 from analysis.numerics.plasma.model import PlasmaModel
 from analysis.numerics.plasma.participation import fit_mixture
 from analysis.numerics.sffs import ClassDistance, select_bands
-from benchmarks.measure import Row, timed
+from benchmarks.measure import Row, Speed, timed
 from inspections.storage.measurements import FloatArray
 
 SPECIES = ("Ar I", "Ar II", "Fe I", "Fe II", "Cr I", "Mn I")
@@ -24,7 +24,7 @@ PEER_FRAMES = 40
 
 @dataclass(frozen=True)
 class Figures:
-    ms: float  # A spectrum.
+    seconds: float  # A spectrum.
     error: float  # The largest in any share, against non-negative least squares.
 
 
@@ -54,7 +54,11 @@ class Problem:
             return fit_mixture(gram, products, self.areas, self.settings).emission
 
         done = timed(fit)
-        return Figures(1e3 * done.seconds / len(self.frames), self.error(done.value))
+        return Figures(done.seconds / len(self.frames), self.error(done.value))
+
+    def least_squares(self) -> Figures:
+        columns = np.ascontiguousarray(self.rows.T)
+        return self._one_by_one(lambda frame: nnls(columns, frame)[0], len(self.frames))
 
     def pyswarms(self) -> Figures:
         """The paper's swarm: 20 particles, 100 iterations, and the misfit over all pixels."""
@@ -99,43 +103,35 @@ class Problem:
         nlopt.srand(0)
         return self._one_by_one(fit)
 
-    def _one_by_one(self, fit: Callable[[FloatArray], FloatArray]) -> Figures:
-        done = timed(lambda: np.array([fit(frame) for frame in self.frames[:PEER_FRAMES]]))
-        return Figures(1e3 * done.seconds / PEER_FRAMES, self.error(done.value * self.areas))
+    def _one_by_one(
+        self, fit: Callable[[FloatArray], FloatArray], count: int = PEER_FRAMES
+    ) -> Figures:
+        done = timed(lambda: np.array([fit(frame) for frame in self.frames[:count]]))
+        return Figures(done.seconds / count, self.error(done.value * self.areas))
 
 
 def run() -> Iterator[Row]:
     with threadpool_limits(1):
-        yield from _fits()
+        yield _fit()
         yield _band_selection()
 
 
-def _fits() -> Iterator[Row]:
+def _fit() -> Row:
     problem = Problem()
-    ours, swarms, search = (
-        problem.seamline(),
-        problem.pyswarms(),
-        problem.controlled_random_search(),
-    )
-    yield Row(
-        work="Fit 2,048 pixels with 6 species, beside a swarm",
+    ours = problem.seamline()
+    peers = {
+        "SciPy's `nnls`": problem.least_squares().seconds,
+        "pyswarms": problem.pyswarms().seconds,
+        "NLopt's CRS2": problem.controlled_random_search().seconds,
+    }
+    speed = Speed(ours.seconds, peers)
+    return Row(
+        work="Fit a spectrum of 2,048 pixels with 6 species",
+        result=f"{speed.result}; shares within {ours.error:.4f} of the exact ones",
+        peer=speed.peer,
         data="simulated",
-        result=f"{ours.ms:.3f} ms a spectrum",
-        peer=f"pyswarms {swarms.ms:.1f} ms",
-        ratio=f"{swarms.ms / ours.ms:.0f}×",
-        accuracy=f"worst share off NNLS by {ours.error:.4f}; pyswarms {swarms.error:.4f}",
-        paper="PSO 35–248 ms",
-        target="100×, no worse error, within 0.002",
-        met=swarms.ms >= 100 * ours.ms and ours.error <= min(swarms.error, 0.002),
-    )
-    yield Row(
-        work="The same, beside controlled random search",
-        data="simulated",
-        result=f"{ours.ms:.3f} ms a spectrum",
-        peer=f"NLopt CRS2-LM {search.ms:.1f} ms",
-        ratio=f"{search.ms / ours.ms:.0f}×",
-        accuracy=f"worst share off NNLS by {ours.error:.4f}; CRS {search.error:.4f}",
-        paper="CRS6 110–790 ms",
+        target="2× and 0.002",
+        met=speed.ratio >= 2 and ours.error <= 0.002,
     )
 
 
@@ -154,13 +150,12 @@ def _band_selection() -> Row:
     own, theirs = (
         unseen.distance(list(one)) ** 0.5 for one in (ours.value, selector.k_feature_idx_)
     )
+    speed = Speed(ours.seconds, {"mlxtend with LDA": peer.seconds})
     return Row(
-        work=f"SFFS, 5 of 2,048 bands, {len(frames)} frames",
+        work=f"Select 5 of 2,048 bands from {len(frames)} frames",
+        result=f"{speed.result}; other frames lie {own:.1f} σ apart",
+        peer=f"{speed.peer}; {theirs:.1f} σ",
         data="simulated",
-        result=f"{ours.seconds * 1e3:.1f} ms",
-        peer=f"mlxtend with LDA {peer.seconds:.1f} s",
-        ratio=f"{peer.seconds / ours.seconds:,.0f}×",
-        accuracy=f"unseen frames {own:.1f} σ apart; mlxtend {theirs:.1f} σ",
         target="100×",
-        met=peer.seconds >= 100 * ours.seconds,
+        met=speed.ratio >= 100,
     )

@@ -11,7 +11,7 @@ import numpy as np
 from acquisition.readers import ReadOptions, open_measurement
 from acquisition.simulators.power import IDLE_S, MANUAL_TIG, Change, Habits, simulate_arc
 from analysis.numerics.heat_input import PowerBaseline, analyse_power, learn_baseline
-from benchmarks.measure import Row, timed
+from benchmarks.measure import Accuracy, Row, Speed, timed
 from inspections.standards.control_charts import ControlLimits, find_signal
 from inspections.storage.measurements import PowerLog
 from inspections.storage.outcomes import Outcome
@@ -62,22 +62,22 @@ def _real(folder: Path) -> Iterator[Row]:
         )
 
     found, alarms = flagged(defective), flagged(good)
-    yield Row(
-        work="Robot MAG welds, each against the good welds of other days",
+    yield Accuracy(
+        work="Robot MAG logs, against the good welds of other days",
+        result=f"{found} of {len(defective)} defective welds flagged; {alarms} of {len(good)} good",
         data="real",
-        result=f"{found} of {len(defective)} defective welds flagged",
-        accuracy=f"{alarms} of {len(good)} good welds flagged",
-        target="75 %, and under 10 %",
+        seen=True,
+        target="75 % and under 10 %",
         met=found >= 0.75 * len(defective) and alarms < 0.1 * len(good),
     )
     found, alarms = (
         sum(_is_flagged(analyse_power(log)) for _, log in logs) for logs in (defective, good)
     )
-    yield Row(
-        work="The same, with no baseline",
+    yield Accuracy(
+        work="Robot MAG logs, without a baseline",
+        result=f"{found} of {len(defective)} defective welds flagged; {alarms} of {len(good)} good",
         data="real",
-        result=f"{found} of {len(defective)} defective welds flagged",
-        accuracy=f"{alarms} of {len(good)} good welds flagged",
+        seen=True,
     )
 
 
@@ -106,14 +106,14 @@ def _simulated() -> Iterator[Row]:
                 outcome = analyse_power(weld(habits, fault), baseline=baseline)
                 found.append(_covered_share(outcome, fault) >= COVERED_SHARE)
                 undecided.append(bool(outcome.inconclusive) and not found[-1])
-        yield Row(
-            work="Arcs with slopes, dabs, weave or pulses; "
-            + (
-                f"{members} baseline welds, with faults all along too" if members else "no baseline"
-            ),
+        yield Accuracy(
+            work="Faults in arcs with slopes, dabs, weave or pulses, "
+            + (f"with a baseline of {members} welds" if members else "without a baseline"),
+            result=f"{sum(found)} of {len(found)} found"
+            + (f", {sum(undecided)} inconclusive" if any(undecided) else "")
+            + f"; {sum(alarms)} of {len(alarms)} sound welds flagged",
             data="simulated",
-            result=f"{sum(found)} of {len(found)} faults found, {sum(undecided)} inconclusive",
-            accuracy=f"{sum(alarms)} of {len(alarms)} sound welds flagged",
+            seen=False,
         )
 
 
@@ -125,11 +125,11 @@ def _drift() -> Row:
         shops = 1 + 0.03 * rng.normal(size=(trials, 40)) + np.linspace(-rise / 3, rise, 40).clip(0)
         return sum(bool(find_signal(each, ControlLimits.of(each[:10], each))) for each in shops)
 
-    return Row(
+    return Accuracy(
         work="Control chart of a heat input that scatters by 3 % and drifts 18 % over 30 welds",
+        result=f"{signals(0.18)} of {trials} signal; {signals(0)} of {trials} steady ones",
         data="simulated",
-        result=f"{signals(0.18)} of {trials} signal",
-        accuracy=f"{signals(0)} of {trials} steady ones signal",
+        seen=False,
     )
 
 
@@ -139,13 +139,13 @@ def _cost_of_a_baseline() -> Row:
         min(timed(partial(analyse_power, log, baseline=baseline)).seconds for _ in range(50))
         for baseline in (None, learn_baseline(members))
     )
+    speed = Speed(against, {"without a baseline": without})
     return Row(
-        work="Judging a log of 60 s at 100 Hz against a baseline, once it is read",
+        work="Judge a log of 60 s at 100 Hz against a baseline",
+        result=speed.result,
+        peer=speed.peer,
         data="simulated",
-        result=f"{against * 1000:.1f} ms",
-        peer=f"without it: {without * 1000:.1f} ms",
-        ratio=f"{against / without - 1:+.0%}",
-        target="20 % more at most",
+        target="1.2× as long",
         met=against <= 1.2 * without,
     )
 

@@ -18,7 +18,7 @@ import httpx
 import psutil
 
 from acquisition.simulators import arc
-from benchmarks.measure import Row, timed
+from benchmarks.measure import Row, Speed, timed
 from tests.installation import Installation
 from tests.services import Postgres, Redis, eventually
 
@@ -86,14 +86,14 @@ def _scaling(shop: Installation) -> Row:
         return finished.seconds
 
     one_s, two_s = work_off_backlog(1), work_off_backlog(2)
+    speed = Speed(two_s, {"one worker": one_s})
     return Row(
         work=f"Two workers read and analyse {BACKLOG} recordings of spectra",
+        result=speed.result,
+        peer=speed.peer,
         data="simulated",
-        result=f"{two_s:.1f} s",
-        peer=f"one worker: {one_s:.1f} s",
-        ratio=f"{one_s / two_s:.2f}× as fast",
-        target="1.7× as fast",
-        met=one_s / two_s >= 1.7,
+        target="1.7×",
+        met=speed.ratio >= 1.7,
     )
 
 
@@ -133,13 +133,11 @@ def _crowd(shop: Installation, name: str) -> Row:
     with ThreadPoolExecutor(USERS) as pool:
         answers = [each for own in pool.map(browse, range(USERS)) for each in own]
     errors = sum(not ok for _, ok in answers) + _not_done(shop)
-    [(uploads,)] = shop.query("SELECT count(*) FROM inspections_upload")
     centiles_ms = statistics.quantiles([1000 * seconds for seconds, _ in answers], n=100)
     return Row(
-        work=f"{USERS} users browse and upload for {BROWSING_S} s, on {name}",
+        work=f"{USERS} users browse and upload for {BROWSING_S} s, {name}",
         data="simulated",
-        result=f"{errors} errors in {len(answers):,} requests ({uploads} uploads); "
-        f"median {centiles_ms[49]:.0f} ms, 95% within {centiles_ms[94]:.0f} ms",
+        result=f"{errors} errors in {len(answers):,} requests; 95% within {centiles_ms[94]:.0f} ms",
         target="no error",
         met=errors == 0,
     )
@@ -167,8 +165,7 @@ def _huge_upload(shop: Installation) -> Row:
     return Row(
         work="Upload of 2 GiB to gunicorn",
         data="simulated",
-        result=f"{sent.seconds:.0f} s until it is safely stored",
-        memory=f"+{peak - before:.0f} MB in the web processes",
-        target="under 200 MB more",
+        result=f"{sent.seconds:.0f} s; {peak - before:.0f} MB more memory",
+        target="200 MB",
         met=peak - before < 200,
     )

@@ -21,7 +21,7 @@ from PIL import Image
 from acquisition.readers import open_measurement
 from acquisition.simulators.radiographs import Flaw, simulate_radiograph
 from analysis.numerics.radiography import analyse_radiograph
-from benchmarks.measure import Row, run_process, timed
+from benchmarks.measure import Accuracy, Row, Speed, run_process, timed
 from inspections.storage.measurements import Radiograph
 
 PIXEL_MM = 0.0403
@@ -86,33 +86,22 @@ def score_film(path: Path, rows: list[dict[str, str]]) -> Counter[str]:
     )
 
 
-def accuracy_row(work: str, counts: Counter[str]) -> Row:
+def accuracy_row(work: str, counts: Counter[str]) -> Accuracy:
     """A flaw on a film that the search leaves to the inspector counts as not found."""
     found = counts["found"], counts["flaws"] + counts["left_flaws"]
     planar = counts["planar_found"], counts["planar"] + counts["left_planar"]
     marked = counts["marked"], counts["sound"]
-
-    def share(part: int, whole: int) -> str:
-        return f"{part} of {whole} ({part / whole:.0%})"
-
-    accuracy = (
-        f"{share(*marked)} sound centimetres marked; "
-        f"{counts['tubes_refused']} of {counts['tubes']} small tubes left to the inspector"
-    )
-    if counts["left"]:
-        accuracy += (
-            f", and {counts['left']} more, whose {counts['left_flaws']} flaws "
-            f"({counts['left_planar']} planar) count as not found"
-        )
-    return Row(
+    return Accuracy(
         work=work,
+        result=f"{found[0]} of {found[1]} flaws found, {planar[0]} of {planar[1]} planar; "
+        f"{marked[0]} of {marked[1]} sound centimetres marked",
         data="real",
-        result=f"{share(*found)} flaws found, {share(*planar)} planar",
-        accuracy=accuracy,
-        target="85 %, 90 % planar, 10 % marked",
+        seen=True,  # The held-back films too: rules were added after their first search.
+        target="85 % found, 90 % of planar, 10 % marked and small tubes left to the inspector",
         met=found[0] >= 0.85 * found[1]
         and planar[0] >= 0.9 * planar[1]
-        and marked[0] <= 0.1 * marked[1],
+        and marked[0] <= 0.1 * marked[1]
+        and counts["tubes_refused"] == counts["tubes"],
     )
 
 
@@ -128,22 +117,22 @@ def real_films(folder: Path) -> Iterator[Row]:
         scores = [
             score_film(path, [row for row in truth if row["file"] == path.name]) for path in films
         ]
-        yield accuracy_row(f"Search {len(films)} BAM films {name}", sum(scores, Counter()))
+        yield accuracy_row(f"{len(films)} films {name}", sum(scores, Counter()))
 
     ours, theirs = [], []
     for film in map(read_film, held_back[:3]):
         greys = film.pixels.astype(np.float32)
         ours.append(timed(lambda film=film: analyse_radiograph(film)).seconds)
         theirs.append(timed(lambda greys=greys: sato(greys, SATO_SIGMAS)).seconds)
-    seconds, peer_s = statistics.mean(ours), statistics.mean(theirs)
+    peer = "scikit-image's `sato` alone, at three scales"
+    speed = Speed(statistics.mean(ours), {peer: statistics.mean(theirs)})
     yield Row(
         work="Search a film of 6.4 million pixels",
+        result=speed.result,
+        peer=speed.peer,
         data="real",
-        result=f"{seconds:.2f} s",
-        peer=f"scikit-image's `sato` alone, at three scales: {peer_s:.1f} s",
-        ratio=f"{peer_s / seconds:.1f}×",
         target="2×",
-        met=peer_s >= 2 * seconds,
+        met=speed.ratio >= 2,
     )
 
 
@@ -166,11 +155,9 @@ def large_film() -> Row:
     return Row(
         work="`seamline analyse`, a 16-bit film of 200 million pixels",
         data="simulated",
-        result=f"{done.seconds:.1f} s",
-        memory=f"{done.peak_mb:,.0f} MB",
-        accuracy=f"{found} indications for {2 * LARGE_REPEATS} flaws",
-        target="under 2 GB",
-        met=done.peak_mb < 2_000,
+        result=f"{done.seconds:.1f} s; {done.peak_mb:,.0f} MB",
+        target="2 GB and one indication a flaw",
+        met=done.peak_mb < 2_000 and found == 2 * LARGE_REPEATS,
     )
 
 

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from acquisition.simulators.weld_log import write_weld_log
-from benchmarks.measure import Row, timed
+from benchmarks.measure import Row, Speed, timed
 from tests.installation import Installation
 
 WELDS, SAMPLE = 20_000, 200
@@ -34,16 +34,15 @@ def run() -> Iterator[Row]:
         before_s = _one_by_one(shop, place, "A")
         imported = timed(lambda: _import(shop, place, log))
         peer_s = (before_s + _one_by_one(shop, place, "B")) / 2 * WELDS
-    ratio, waits_s = peer_s / imported.seconds, imported.value
+    speed = Speed(imported.seconds, {"`POST welds/` for each": peer_s})
+    wait_s = max(imported.value)
     yield Row(
-        work=f"Import of a piping log of {WELDS:,} welds and 26 columns, on SQLite",
+        work=f"Import a piping log of {WELDS:,} welds and 26 columns, SQLite",
+        result=f"{speed.result}; other writes wait {wait_s:.1f} s at most",
+        peer=speed.peer,
         data="simulated",
-        result=f"{imported.seconds:.0f} s; the slowest of {len(waits_s)} other writes took "
-        f"{max(waits_s):.1f} s",
-        peer=f"POST welds/ for each: {peer_s:.0f} s, from {2 * SAMPLE} of them",
-        ratio=f"{ratio:.1f}×",
-        target=f"{TARGET}×, and no write over {LONGEST_WAIT_S} s",
-        met=ratio >= TARGET and max(waits_s) <= LONGEST_WAIT_S,
+        target=f"{TARGET}× and {LONGEST_WAIT_S} s",
+        met=speed.ratio >= TARGET and wait_s <= LONGEST_WAIT_S,
     )
 
 

@@ -33,7 +33,7 @@ from analysis.numerics.ultrasound.classifier.validation import (
     cross_validate,
     validation_report,
 )
-from benchmarks.measure import Row
+from benchmarks.measure import Accuracy, Row, Speed
 from inspections.storage.outcomes import no_progress
 
 REPEATS = {"echoes": 5, "patches": 5, "paper": 1}
@@ -57,14 +57,15 @@ def run() -> Iterator[Row]:
     assert method == "paper", "The comparison needs the whole images."
     folds = training_set.folds(FOLDS, rng)
     reduced, raw = compare_with_raw(training_set, folds, rng=rng, report=lambda _: None)
-    yield Row(
-        work="The paper's SVM tree on principal components, with its grid search",
+    speed = Speed(
+        reduced["training_s"] + reduced["extraction_s"], {"raw images": raw["training_s"]}
+    )
+    yield Accuracy(
+        work="Train the paper's SVM tree on principal components, PCA included",
+        result=f"{speed.result}; {reduced['right']['share']:.1%} right",
+        peer=f"{speed.peer}; {raw['right']['share']:.1%}",
         data="simulated",
-        result=f"{reduced['training_s']:.2f} s after {reduced['extraction_s']:.2f} s of PCA",
-        peer=f"on raw images {raw['training_s']:.2f} s, {raw['right']['share']:.1%} right",
-        ratio=f"{raw['training_s'] / reduced['training_s']:.1f}×",
-        accuracy=f"{reduced['right']['share']:.1%} right, K = {reduced['features']}",
-        paper="much faster and slightly more accurate, K = 7",
+        seen=True,
     )
     yield _sizing(Path(samples) / "scans" / "welds")
 
@@ -74,31 +75,27 @@ def _naming(
 ) -> Iterator[Row]:
     tests = [cross_validate(method, training_set, rng=rng) for _ in range(REPEATS[method])]
     reports = [validation_report(examples, training_set, test, "flaw") for test in tests]
-    by_fold = [
-        ((test.probabilities.argmax(axis=1) == training_set.labels) & ~test.novel)[held].mean()
-        for test in tests
-        for held in test.folds
-    ]
     shares = [report["right"]["share"] for report in reports]
     by_type = np.mean([[row["share"] for row in report["classes"]] for report in reports], axis=0)
+    worst = DEFECTS[by_type.argmin()].replace("_", " ")
     is_default = method == DEFAULT_METHOD
-    yield Row(
-        work=f"Naming unseen flaws, {len(shares)} × 5 folds: {METHODS[method]}",
+    yield Accuracy(
+        work=f"Name the type of flaw, method `{method}`",
+        result=f"{np.mean(shares):.1%} right; worst for {worst}, {by_type.min():.1%}",
         data="simulated",
-        result=f"{np.mean(shares):.1%} right; folds vary by ± {np.std(by_fold, ddof=1):.1%}",
-        accuracy="pore, crack, fusion, penetration: " + ", ".join(f"{s:.1%}" for s in by_type),
-        paper="93.3, 90.7, 94.7, 89.3 %, real flaws split at random" * (method == "paper"),
-        target="≥ 95 %" * is_default,
-        met=bool(np.mean(shares) >= 0.95) if is_default else None,
+        seen=True,  # Each flaw is new to its model, but the methods were chosen on these flaws.
+        target="95 %",
+        met=not is_default or bool(np.mean(shares) >= 0.95),
     )
     if is_default:
         found, false = reports[0]["detected"], reports[0]["false_calls"]
-        yield Row(
-            work="Detecting flaws",
+        yield Accuracy(
+            work="Detect flaws in S-scans",
+            result=f"{found['hits']} of {found['count']} found; "
+            f"{false['hits']} of {false['count']} sound scans flagged",
             data="simulated",
-            result=f"{found['hits']} of {found['count']} detected",
-            accuracy=f"{false['hits']} of {false['count']} sound scans flagged",
-            target="≥ 98 %, and ≤ 1 sound scan in 30",
+            seen=True,
+            target="98 % found and 1 in 30 flagged",
             met=found["share"] >= 0.98 and false["share"] <= 1 / 30,
         )
 
@@ -114,13 +111,14 @@ def _other_flaws(samples: list[LabelledImage]) -> Iterator[Row]:
 
     training = simulated(seed=201)
     models = train_model(training, method="patches"), train_model(training, method="echoes")
-    for name, images in (("its other flaws", simulated(seed=202)), ("the samples", samples)):
+    for name, images in (("the same", simulated(seed=202)), ("another", samples)):
         svm, trees = compare_models(models, images)["right"]
-        yield Row(
-            work=f"Trained on 400 flaws of Seamline's own simulator, tested on {name}",
+        yield Accuracy(
+            work=f"Train on one simulator, and name new flaws of {name}",
+            result=f"{svm['hits']} of {svm['count']} right",
+            peer=f"method `echoes`: {trees['hits']}",
             data="simulated",
-            result=f"SVM tree {svm['hits']} of {svm['count']} right",
-            peer=f"boosted trees {trees['hits']}",
+            seen=images is samples,
         )
 
 
@@ -139,11 +137,11 @@ def _sizing(folder: Path) -> Row:
         for flaw in flaws
     )
     count = sum(map(len, found.values()))
-    return Row(
-        work="Sizing flaws along a seam",
+    return Accuracy(
+        work="Size flaws along a weld",
+        result=f"{count} indications for {len(flaws)} flaws; ends within {worst_mm:.1f} mm",
         data="simulated",
-        result=f"ends within {worst_mm:.1f} mm",
-        accuracy=f"{count} indications for {len(flaws)} flaws",
-        target="one indication a flaw, within 4 mm",
+        seen=True,
+        target="one indication a flaw and 4 mm",
         met=count == len(flaws) and worst_mm <= 4,
     )

@@ -14,7 +14,7 @@ import numpy as np
 from acquisition.readers import open_measurement
 from acquisition.simulators.butt_welds import ButtFlaw, bevel_mm, simulate_v_butt
 from analysis.numerics.ultrasound import analyse_scan
-from benchmarks.measure import Row
+from benchmarks.measure import Accuracy, Row
 from inspections.storage.measurements import Scan
 from inspections.storage.outcomes import Detection
 
@@ -26,11 +26,14 @@ Case = tuple[Sequence[Detection], Sequence[ButtFlaw], Sequence[ButtFlaw]]
 
 
 def run() -> Iterator[Row]:
-    yield score("V butt welds of 12 to 40 mm, from both sides", simulated_cases(WELDS, SEED))
+    yield score(
+        "V butt welds of 12 to 40 mm, from both sides", simulated_cases(WELDS, SEED), seen=False
+    )
     if not (samples := os.environ.get("SEAMLINE_SAMPLES")):
         yield Row(work="Sample scans", data="real", result="not run: set SEAMLINE_SAMPLES")
         return
-    yield score("V butt welds of the samples", sample_cases(Path(samples) / "scans" / "v-butt"))
+    cases = sample_cases(Path(samples) / "scans" / "v-butt")
+    yield score("V butt welds of another simulator", cases)
     yield score_tofd(Path(samples) / "scans" / "tofd")
 
 
@@ -93,33 +96,34 @@ def is_placed(found: Detection, flaw: ButtFlaw) -> bool:
     )
 
 
-def score(work: str, cases: Iterable[Case]) -> Row:
+def score(work: str, cases: Iterable[Case], *, seen: bool = True) -> Accuracy:
     """A flaw with a height to give that gets none counts as wrong by its whole height."""
     scans = due = placed = other = 0
     errors_mm = []
-    for detections, seen, flaws in cases:
-        scans, due = scans + 1, due + len(seen)
+    for detections, visible, flaws in cases:
+        scans, due = scans + 1, due + len(visible)
         left = [each for each in detections if not each.geometry]
         for flaw in flaws:
             found = next((each for each in left if is_placed(each, flaw)), None)
             left = [each for each in left if each is not found]
-            placed += bool(found and flaw in seen)
-            if flaw in seen and flaw.defect in ("crack", "lack_of_fusion"):
+            placed += bool(found and flaw in visible)
+            if flaw in visible and flaw.defect in ("crack", "lack_of_fusion"):
                 height_mm = (found and found.height_mm) or 0
                 errors_mm.append(abs(height_mm - (flaw.bottom_mm - flaw.top_mm)))
         other += len(left)
     error_mm = float(np.median(errors_mm))
-    return Row(
+    return Accuracy(
         work=work,
+        result=f"{placed} of {due} flaws placed, heights off by {error_mm:.1f} mm; "
+        f"{other} other calls in {scans} scans",
         data="simulated",
-        result=f"{placed} of {due} placed ({placed / due:.1%})",
-        accuracy=f"other calls: {other} in {scans} scans; median error of height {error_mm:.1f} mm",
-        target="≥ 95 %, ≤ 2 other calls in 24 scans, ≤ 1.5 mm",
+        seen=seen,
+        target="95 %, 1.5 mm and 1 other call in 12 scans",
         met=placed >= 0.95 * due and other <= scans / 12 and error_mm <= 1.5,
     )
 
 
-def score_tofd(folder: Path) -> Row:
+def score_tofd(folder: Path) -> Accuracy:
     found: dict[str, list[bool]] = {}
     false_calls = 0
     for row in (rows := _rows(folder)):
@@ -129,13 +133,12 @@ def score_tofd(folder: Path) -> Row:
         found.setdefault(row["notch"], []).append(hit)
         false_calls += len(calls) - hit
     hits = sum(map(sum, found.values()))
-    kinds = ", ".join(f"{kind} {sum(each)} of {len(each)}" for kind, each in found.items())
-    return Row(
-        work="TOFD notches, ends within 8 mm",
+    return Accuracy(
+        work="TOFD scans of notches",
+        result=f"{hits} of {len(rows)} found; {false_calls} false calls",
         data="real",
-        result=f"{hits} of {len(rows)} found",
-        accuracy=f"{kinds}; {false_calls} false calls",
-        target="≥ 75 % and all embedded, ≤ 2 false calls in 16 scans",
+        seen=True,
+        target="75 %, every embedded notch and 1 false call in 8 scans",
         met=hits >= 0.75 * len(rows) and all(found["embedded"]) and false_calls <= len(rows) / 8,
     )
 

@@ -21,7 +21,7 @@ from acquisition.simulators.scans import (
 from analysis.numerics.ultrasound import analyse_scan
 from analysis.numerics.ultrasound.classifier.labels import Label, labelled_image
 from analysis.numerics.ultrasound.classifier.model_file import load_model, save_model
-from benchmarks.measure import Row, run_process
+from benchmarks.measure import Row, Speed, run_process
 
 REPEATS = 37  # Of a stretch of 1,000 positions with four flaws: 74 m of weld.
 
@@ -77,15 +77,13 @@ def run() -> Iterator[Row]:
         size_gb = Path(paths[0]).stat().st_size / 1e9
         done = run_process([sys.executable, "-m", __spec__.name, "measure", *paths])
     reading_s, seconds, found = json.loads(done.stdout)
+    speed = Speed(seconds, {"reading it from the page cache": reading_s})
     yield Row(
         work=f"Detect, size and classify a {size_gb:.1f} GB scan",
+        result=f"{speed.result}; {done.peak_mb:,.0f} MB",
+        peer=speed.peer,
         data="simulated",
-        result=f"{seconds:.1f} s",
-        peer=f"reading it from the page cache {reading_s:.1f} s",
-        ratio=f"{seconds / reading_s:.1f}× the reading",
-        memory=f"{done.peak_mb:,.0f} MB",
-        accuracy=f"{found} indications for {4 * REPEATS} flaws",
-        target="≤ 5× the reading, under 1 GB",
+        target="5× as long, 1 GB and one indication a flaw",
         met=seconds <= 5 * reading_s and done.peak_mb < 1000 and found == 4 * REPEATS,
     )
 

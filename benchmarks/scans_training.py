@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.measure import PROJECT, Row, first_release, run_process
+from benchmarks.measure import PROJECT, Accuracy, Row, Speed, first_release, run_process
 
 SEEDS = range(3)
 
@@ -28,7 +28,7 @@ def _train(tree: Path, labels: Path, out: Path, seed: int) -> tuple[float, float
 
 
 def run() -> Iterator[Row]:
-    work = "`seamline train` on 440 images, with its validation"
+    work = "`seamline train` on 440 images, processor time"
     if not (samples := os.environ.get("SEAMLINE_SAMPLES")):
         yield Row(work=work, data="simulated", result="not run: set SEAMLINE_SAMPLES")
         return
@@ -37,13 +37,13 @@ def run() -> Iterator[Row]:
         trees, out = (PROJECT, release), release / "model.npz"
         runs = [[_train(each, labels, out, seed) for each in trees] for seed in SEEDS]
     (seconds, share), (peer_seconds, peer_share) = np.mean(runs, axis=0).tolist()
-    yield Row(
+    speed = Speed(seconds, {"Seamline 0.1.0": peer_seconds})
+    yield Accuracy(
         work=work,
+        result=f"{speed.result}; {share:.1%} right",
+        peer=f"{speed.peer}; {peer_share:.1%}",
         data="simulated",
-        result=f"{seconds:.1f} s of processor time",
-        peer=f"Seamline 0.1.0 {peer_seconds:.1f} s",
-        ratio=f"{peer_seconds / seconds:.1f}×",
-        accuracy=f"{share:.1%} right over {len(SEEDS)} seeds (0.1.0: {peer_share:.1%})",
-        target="≥ 3×, as accurate",
+        seen=True,
+        target="3× and as accurate",
         met=peer_seconds >= 3 * seconds and share >= peer_share,
     )

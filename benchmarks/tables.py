@@ -1,4 +1,4 @@
-"""Long power logs and wide tables of spectra as CSV, against pandas reading the same files."""
+"""Long power logs and wide tables of spectra as CSV, against only reading the same files."""
 
 import json
 import multiprocessing
@@ -16,7 +16,7 @@ from pyarrow import csv
 
 from acquisition.readers import open_measurement
 from acquisition.simulators.power import IDLE_S, simulate_arc
-from benchmarks.measure import Row, run_process, timed
+from benchmarks.measure import Row, Speed, run_process, timed
 from inspections.storage.measurements import Spectra
 
 T = TypeVar("T")
@@ -47,19 +47,15 @@ def _power_log(path: Path, has_dates: bool) -> Row:
     energy_kj = _apart(_write_log, path, has_dates)
     command = [sys.executable, "-m", "seamline", "analyse", str(path), "--speed-mm-s", "2"]
     ours = min((run_process(command) for _ in range(REPEATS)), key=lambda done: done.seconds)
-    pandas_s, arrow_s = _apart(_peers_s, path)
-    error = json.loads(ours.stdout)["energy_kj"] / energy_kj - 1
+    speed = Speed(ours.seconds, _apart(_peers_s, path))
+    assert abs(json.loads(ours.stdout)["energy_kj"] / energy_kj - 1) < 1e-4
     return Row(
-        work=f"`seamline analyse`, start-up included, of a power log of {ROWS:,} rows"
-        + (" with dates and times" if has_dates else ""),
+        work=f"`seamline analyse`, a power log of {ROWS:,} rows" + " with dates" * has_dates,
+        result=f"{speed.result}; {ours.peak_mb:.0f} MB",
+        peer=speed.peer,
         data="simulated",
-        result=f"{ours.seconds:.2f} s",
-        peer=f"`pandas.read_csv` alone {pandas_s:.2f} s; with its pyarrow engine {arrow_s:.2f} s",
-        ratio=f"{ours.seconds / pandas_s:.1f} times as long",
-        memory=f"{ours.peak_mb:.0f} MB",
-        accuracy=f"energy within {abs(error):.3%} of the sum of U·I",
-        target="twice as long, 1 GB",
-        met=ours.seconds <= MAX_RATIO * pandas_s and ours.peak_mb < MAX_MB,
+        target=f"{MAX_RATIO}× as long and 1 GB",
+        met=speed.ratio >= 1 / MAX_RATIO and ours.peak_mb < MAX_MB,
     )
 
 
@@ -80,16 +76,15 @@ def _spectra(path: Path, frames: int) -> Row:
     columns = {"time_s": np.arange(frames) / 20} | dict(zip(heads, counts, strict=True))
     csv.write_csv(pa.table(columns), path)
     ours = min((timed(lambda: _counts(path)) for _ in range(REPEATS)), key=lambda t: t.seconds)
-    pandas_s, arrow_s = _peers_s(path)
+    assert np.array_equal(ours.value, counts.T)
+    speed = Speed(ours.seconds, _peers_s(path))
     return Row(
         work=f"Recognise and read a CSV file of {frames:,} spectra of {PIXELS:,} pixels",
+        result=speed.result,
+        peer=speed.peer,
         data="simulated",
-        result=f"{ours.seconds:.2f} s",
-        peer=f"`pandas.read_csv` {pandas_s:.2f} s; with its pyarrow engine {arrow_s:.2f} s",
-        ratio=f"{ours.seconds / pandas_s:.1f} times as long",
-        accuracy="the same counts" if np.array_equal(ours.value, counts.T) else "other counts",
-        target="twice as long",
-        met=ours.seconds <= MAX_RATIO * pandas_s,
+        target=f"{MAX_RATIO}× as long",
+        met=speed.ratio >= 1 / MAX_RATIO,
     )
 
 
@@ -99,8 +94,9 @@ def _counts(path: Path) -> np.ndarray:
         return spectra.counts[:]
 
 
-def _peers_s(path: Path) -> list[float]:
-    return [
-        min(timed(lambda: pd.read_csv(path, engine=engine)).seconds for _ in range(REPEATS))  # noqa: B023
-        for engine in ("c", "pyarrow")
-    ]
+def _peers_s(path: Path) -> dict[str, float]:
+    reads = {
+        "`pandas.read_csv`": lambda: pd.read_csv(path),
+        "`pyarrow.csv`": lambda: csv.read_csv(path),
+    }
+    return {name: min(timed(read).seconds for _ in range(REPEATS)) for name, read in reads.items()}

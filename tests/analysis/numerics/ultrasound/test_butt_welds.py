@@ -158,4 +158,5 @@ def test_random_welds_meet_the_targets():
 def test_sample_welds_meet_the_targets(samples):
     row = score("", sample_cases(samples / "scans" / "v-butt"))
 
-    assert (row.result, row.met) == ("12 of 12 placed (100.0%)", True)
+    assert row.result.startswith("12 of 12 flaws placed")
+    assert row.met
