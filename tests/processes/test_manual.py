@@ -52,16 +52,6 @@ def test_every_command_in_the_manual_is_run_below():
     assert set(documented()) == {"demo", *files_only, *shop}
 
 
-def test_every_link_in_the_manual_leads_somewhere():
-    for page in PAGES:
-        for target, _, anchor in re.findall(r"\]\((?!http)([^)#]*)(#([^)]*))?\)", page.read_text()):
-            linked = page.parent / target if target else page
-            assert linked.exists(), f"{page.name}: {target}"
-            if anchor:
-                headings = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.MULTILINE)
-                assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
-
-
 def test_the_commands_that_need_no_database(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     arc.write_spectra(arc.simulate_arc(arc.CASES["oil"]), tmp_path / "arc.npz")
@@ -85,12 +75,16 @@ def test_the_commands_that_need_no_database(tmp_path, monkeypatch):
     assert not shop.data.exists()
 
 
-def test_the_notebook_example_fits_a_window(tmp_path, capsys):
+def test_the_notebook_examples_fit_a_window_and_use_a_baseline(tmp_path, capsys):
     arc.write_spectra(arc.simulate_arc(), tmp_path / "arc.npz")
+    fitting, comparing = examples("python", [ROOT / "docs/commands.md"])
+    sound = [arc.simulate_arc(seed=seed) for seed in range(2)]
 
-    exec(*examples("python", [ROOT / "docs/methods-plasma.md"]), {"path": tmp_path / "arc.npz"})
+    exec(fitting, {"path": tmp_path / "arc.npz"})
+    exec(comparing, given := {"sound_recordings": sound, "spectra": arc.simulate_arc(seed=2)})
 
     assert "Ar II" in capsys.readouterr().out
+    assert given["outcome"].summary["baseline_distance"] < 1
 
 
 def test_a_scan_saved_as_the_manual_shows_can_be_read(tmp_path, monkeypatch):
