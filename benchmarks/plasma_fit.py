@@ -1,66 +1,83 @@
-"""One fit beside SciPy's exact solver and the papers' two searches, and SFFS beside mlxtend."""
+"""Shares beside SciPy's exact solver and the paper's two searches, and SFFS beside mlxtend."""
 
 import contextlib
+import os
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from scipy.optimize import nnls
 from threadpoolctl import threadpool_limits
 
+from acquisition.readers import open_measurement
 from acquisition.simulators.arc import CASES, Spectrometer, simulate_arc
 from analysis.numerics.plasma import PlasmaSettings, analyse_spectra
 from analysis.numerics.plasma.model import PlasmaModel
-from analysis.numerics.plasma.participation import fit_mixture
+from analysis.numerics.plasma.participation import Mixture, fit_mixture
+from analysis.numerics.plasma.profiles import Profiler
 from analysis.numerics.sffs import ClassDistance, select_bands
 from benchmarks.measure import Row, Speed, timed
-from inspections.storage.measurements import FloatArray
+from inspections.storage.measurements import FloatArray, Spectra
 
-SPECIES = ("Ar I", "Ar II", "Fe I", "Fe II", "Cr I", "Mn I")
-PEER_FRAMES = 40
+SIX = ("Ar I", "Ar II", "Fe I", "Fe II", "Cr I", "Mn I")
+MANY = ("Ar", "Fe", "Cr", "Ni", "Mn", "Ti", "V", "Mo", "Cu", "H", "O", "N")
+PEER_FRAMES = 40  # For the slow peers.
+REPEATS = 5  # Of the fits that take milliseconds. The fastest counts, for both sides.
+NNLS = "SciPy's `nnls` after one QR"
 
 
-@dataclass(frozen=True)
-class Figures:
-    seconds: float  # A spectrum.
-    error: float  # The largest in any share, against non-negative least squares.
+def nnls_loop(rows: FloatArray, frames: FloatArray) -> FloatArray:
+    """Solve exactly, frame by frame. With T = QR, each solves Rx = Qᵀy, which has no pixel axis."""
+    q, r = np.linalg.qr(rows.T)
+    return np.array([nnls(r, frame)[0] for frame in frames @ q])
 
 
 class Problem:
-    """2,000 frames of 2,048 pixels, and the same six templates for every contender."""
+    """The frames of a recording that have an arc, and the same templates for every contender."""
 
-    def __init__(self) -> None:
-        spectra = simulate_arc(CASES["gas_loss"], Spectrometer(rate_hz=110))
-        self.settings = PlasmaSettings(species=SPECIES)
-        model = PlasmaModel.from_arrays(analyse_spectra(spectra, self.settings).arrays)
-        frames = model.continuum.remove(model.correct(spectra.counts[200:2200])[:, model.window])
-        self.frames = frames / np.linalg.norm(frames, axis=1, keepdims=True)
-        self.rows, self.areas = model.rows, model.areas
-
-    @cached_property
-    def exact(self) -> FloatArray:
-        return np.array([nnls(self.rows.T, frame)[0] for frame in self.frames]) * self.areas
+    def __init__(self, spectra: Spectra, settings: PlasmaSettings) -> None:
+        model = PlasmaModel.from_arrays(analyse_spectra(spectra, settings).arrays)
+        counts = spectra.counts[:]
+        counts = counts[Profiler(model).profile(counts).lit]
+        frames = model.continuum.remove(model.correct(counts)[:, model.window])
+        self.frames = np.ascontiguousarray(frames / np.linalg.norm(frames, axis=1, keepdims=True))
+        self.rows, self.areas, self.settings = model.rows, model.areas, settings
+        self.exact = nnls_loop(self.rows, self.frames) * self.areas
 
     def error(self, emission: FloatArray) -> float:
-        exact = self.exact[: len(emission)]
-        shares = (one / one.sum(axis=1, keepdims=True) for one in (emission, exact))
+        shares = (one / one.sum(axis=1, keepdims=True) for one in (emission, self.exact))
         return float(abs(np.subtract(*shares)).max())
 
-    def seamline(self) -> Figures:
-        def fit() -> FloatArray:
-            gram, products = self.rows @ self.rows.T, self.frames @ self.rows.T
-            return fit_mixture(gram, products, self.areas, self.settings).emission
+    def seamline(self) -> Mixture:
+        gram, products = self.rows @ self.rows.T, self.frames @ self.rows.T
+        return fit_mixture(gram, products, self.areas, self.settings)
 
-        done = timed(fit)
-        return Figures(done.seconds / len(self.frames), self.error(done.value))
+    def beside_nnls(self, work: str, data: Literal["real", "simulated"], **others: float) -> Row:
+        ours, theirs = (
+            min(timed(fit).seconds for _ in range(REPEATS))
+            for fit in (self.seamline, lambda: nnls_loop(self.rows, self.frames))
+        )
+        count, mixture = len(self.frames), self.seamline()
+        speed = Speed(ours, {NNLS: theirs} | {name: count * one for name, one in others.items()})
+        error = self.error(mixture.emission)
+        return Row(
+            work=f"Shares of {len(self.rows)} species in {count:,} spectra{work}",
+            result=f"{speed.result}; within {error:.4f} of exact; swarms ran on "
+            f"{100 * mixture.swarmed.mean():.0f} %",
+            peer=speed.peer,
+            data=data,
+            target="3× and 0.002",
+            met=speed.ratio >= 3 and error <= 0.002,
+        )
 
-    def least_squares(self) -> Figures:
+    def plain_nnls(self) -> float:
         columns = np.ascontiguousarray(self.rows.T)
-        return self._one_by_one(lambda frame: nnls(columns, frame)[0], len(self.frames))
+        return self._seconds_a_frame(lambda frame: nnls(columns, frame)[0])
 
-    def pyswarms(self) -> Figures:
+    def pyswarms(self) -> float:
         """The paper's swarm: 20 particles, 100 iterations, and the misfit over all pixels."""
         # pyswarms writes a log into the working folder.
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
@@ -85,9 +102,9 @@ class Problem:
                 )[1]
 
             np.random.seed(0)  # noqa: NPY002 (pyswarms draws from the global generator)
-            return self._one_by_one(fit)
+            return self._seconds_a_frame(fit)
 
-    def controlled_random_search(self) -> Figures:
+    def controlled_random_search(self) -> float:
         import nlopt
 
         def fit(frame: FloatArray) -> FloatArray:
@@ -101,38 +118,38 @@ class Problem:
             return search.optimize(np.full(len(self.rows), 0.5))
 
         nlopt.srand(0)
-        return self._one_by_one(fit)
+        return self._seconds_a_frame(fit)
 
-    def _one_by_one(
-        self, fit: Callable[[FloatArray], FloatArray], count: int = PEER_FRAMES
-    ) -> Figures:
-        done = timed(lambda: np.array([fit(frame) for frame in self.frames[:count]]))
-        return Figures(done.seconds / count, self.error(done.value * self.areas))
+    def _seconds_a_frame(self, fit: Callable[[FloatArray], FloatArray]) -> float:
+        frames = self.frames[:PEER_FRAMES]
+        return timed(lambda: [fit(frame) for frame in frames]).seconds / len(frames)
 
 
 def run() -> Iterator[Row]:
     with threadpool_limits(1):
-        yield _fit()
+        yield from _fits()
         yield _band_selection()
 
 
-def _fit() -> Row:
-    problem = Problem()
-    ours = problem.seamline()
-    peers = {
-        "SciPy's `nnls`": problem.least_squares().seconds,
-        "pyswarms": problem.pyswarms().seconds,
-        "NLopt's CRS2": problem.controlled_random_search().seconds,
+def _fits() -> Iterator[Row]:
+    arc = simulate_arc(CASES["gas_loss"], Spectrometer(rate_hz=100))
+    arc = replace(arc, counts=arc.counts[:])
+    six = Problem(arc, PlasmaSettings(species=SIX))
+    yield six.beside_nnls(" of 2,048 pixels", "simulated")
+    yield Problem(arc, PlasmaSettings(species=MANY)).beside_nnls("", "simulated")
+    if folder := os.environ.get("SEAMLINE_SAMPLES"):
+        with open_measurement(Path(folder) / "spectra/argon-plasma.csv") as argon:
+            assert isinstance(argon, Spectra)
+            yield Problem(argon, PlasmaSettings()).beside_nnls(" of an argon plasma", "real")
+    window = Problem(arc, PlasmaSettings(windows=((470, 480),)))
+    yield window.beside_nnls(", at 470–480 nm", "simulated")
+    others = {
+        "plain `nnls`": six.plain_nnls(),
+        "pyswarms": six.pyswarms(),
+        "NLopt's CRS2": six.controlled_random_search(),
     }
-    speed = Speed(ours.seconds, peers)
-    return Row(
-        work="Fit a spectrum of 2,048 pixels with 6 species",
-        result=f"{speed.result}; shares within {ours.error:.4f} of the exact ones",
-        peer=speed.peer,
-        data="simulated",
-        target="2× and 0.002",
-        met=speed.ratio >= 2 and ours.error <= 0.002,
-    )
+    from_zero = Problem(arc, PlasmaSettings(species=SIX, start="zero"))
+    yield from_zero.beside_nnls(", by swarms from zero", "simulated", **others)
 
 
 def _band_selection() -> Row:

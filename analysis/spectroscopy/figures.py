@@ -129,7 +129,7 @@ def convergence(model: PlasmaModel, fit: FrameFit) -> Figure:
             {
                 "name": name,
                 "y": numbers(100 * history.clip(1e-7)),
-                "mode": "lines",
+                "mode": "lines" if history.size > 1 else "markers",
                 "line": {"width": 1.5},
                 "hovertemplate": "%{y:.3g} % after %{x}<extra></extra>",
             }

@@ -46,7 +46,7 @@ class RecipeForm(EditForm, forms.Form):
         "What is fitted": ("windows", "species", "lines", "temperature"),
         "Indications": ("threshold", "min_duration_s", "settle_s"),
     }
-    SWARM = ("form", "particles", "iterations", "tolerance", "seed")
+    SWARM = ("start", "form", "particles", "iterations", "tolerance", "seed")
 
     name = forms.CharField(max_length=100, validators=[validate_printable])
     procedures = ProcedureChoices(
@@ -82,6 +82,10 @@ class RecipeForm(EditForm, forms.Form):
     threshold = _limited("threshold", "Threshold", "In standard deviations of a profile.")
     min_duration_s = _limited("min_duration_s", "Shortest indication (s)")
     settle_s = _limited("settle_s", "Ignored at arc start and end (s)")
+    start = forms.ChoiceField(
+        label="Swarms start from",
+        choices={"least_squares": "The least-squares fit", "zero": "Zero, as in the paper"},
+    )
     form = forms.ChoiceField(choices={"constriction": "Constriction", "inertia": "Inertia weight"})
     particles = _limited("particles", "Particles")
     iterations = _limited("iterations", "Most iterations")

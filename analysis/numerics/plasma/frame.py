@@ -35,7 +35,7 @@ class FrameFit:
     fit: FloatArray
     continuum: FloatArray
     labels: dict[int, Line]  # By pixel.
-    unexplained: FloatArray  # The share of the variance after each iteration of the swarm.
+    unexplained: FloatArray  # The share of the variance, at the start and after each iteration.
     line_areas: FloatArray | None  # Of the thermometer's lines.
 
 
@@ -60,7 +60,7 @@ def explain_frame(model: PlasmaModel, counts: NDArray[Any]) -> FrameFit | None:
         fit=fit,
         continuum=continuum,
         labels=_labels(model, parts, least=MIN_LABEL_HEIGHT * noise),
-        unexplained=1 + history / np.square(model.continuum.remove(inside)).sum(),
+        unexplained=1 - history / np.square(model.continuum.remove(inside)).sum(),
         line_areas=thermometer.area_weights @ measured[model.calibrated] if thermometer else None,
     )
 

@@ -46,8 +46,9 @@ def method_notes(profiler: Profiler, profiles: Profiles) -> list[str]:
     where = (
         f"in {format_windows(settings.windows)} nm" if settings.windows else "over the whole range"
     )
+    how = "particle swarms" if settings.start == "zero" else "least squares and particle swarms"
     notes = [
-        f"Shares were fitted {where} by particle swarms, with line strengths from {strengths}. "
+        f"Shares were fitted {where} by {how}, with line strengths from {strengths}. "
         f"Lines are {model.conditions.fwhm_nm:.2f} nm wide and shifted by "
         f"{model.conditions.shift_nm[0]:+.2f} nm.",
         _temperature_note(model),

@@ -9,6 +9,7 @@ from analysis.numerics.pso import Form
 
 Window = tuple[float, float]
 Strengths = Literal["thermal", "nist"]
+Start = Literal["least_squares", "zero"]
 TemperatureMethod = Literal["boltzmann", "two_line", "two_line_arc"]
 
 MAX_WINDOWS = 50
@@ -29,6 +30,7 @@ class PlasmaSettings:
     species: tuple[str, ...] = ()  # None at all means those that the spectra bear out.
     lines: Strengths = "thermal"
     temperature: TemperatureMethod = "boltzmann"
+    start: Start = "least_squares"  # From zero, the swarms do the whole fit, as in the paper.
     form: Form = "constriction"
     particles: int = 20
     iterations: int = 3_000  # At most: a frame's swarm stops once it is within the tolerance.
@@ -53,6 +55,7 @@ class PlasmaSettings:
         for name, kind in (
             ("lines", Strengths),
             ("temperature", TemperatureMethod),
+            ("start", Start),
             ("form", Form),
         ):
             if (choice := getattr(self, name)) not in get_args(kind):
