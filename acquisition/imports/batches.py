@@ -81,7 +81,9 @@ def _edit(batch: Batch, user: User, weld: Weld, revision: int) -> None:
     for name in NAMED.keys() & values.keys():
         found = NAMED[name].objects.filter(project=weld.project_id).called(values[name])
         if found is None:
-            raise ValidationError(f"Its project has no {name} {values[name]}.")
+            raise ValidationError(
+                f"Its project has no {NAMED[name]._meta.verbose_name} {values[name]}."
+            )
         values[name] = found
     if "welded_on" in values:
         values["welded_on"] = date.fromisoformat(values["welded_on"])

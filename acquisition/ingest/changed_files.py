@@ -94,7 +94,7 @@ def _move(recording: Recording, renamed: Mapping[Upload, Arrival], target: Weld 
 
 def _why_kept(recording: Recording) -> str:
     if recording.verdicts.exists():
-        return "A verdict rests on the shorter."
+        return "A verdict is based on the shorter."
     worked_on = recording.indications.filter(Q(run=None) | Q(reviews__isnull=False))
     if worked_on.exists() or recording.marked_stretches.exists():
         return "The shorter has been reviewed."

@@ -28,7 +28,7 @@ def why_guarded(recording: Recording) -> str:
     """
     run = recording.latest_run
     if recording.verdicts.exists():
-        return "A verdict rests on it."
+        return "A verdict is based on it."
     if recording.query:
         return "Its file has changed in the watch folder."
     if recording.indications.exists():
@@ -144,7 +144,7 @@ def mark_measured(recording: Recording, user: Person, reason: str) -> None:
     with _editing(recording, user) as change:
         access.require(user, recording, Role.INSPECTOR)
         if recording.simulated_in_file:
-            raise ValidationError(f"{recording} says of itself that it is simulated.")
+            raise ValidationError(f"{recording} is marked as simulated in the file itself.")
         if not recording.simulated:
             raise ValidationError(f"{recording} is marked as measured already.")
         Recording.objects.filter(pk=recording.pk).update(simulated=False)

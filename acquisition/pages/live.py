@@ -36,7 +36,7 @@ def latest(request: HttpRequest, pk: int) -> HttpResponse:
     picture, silence = view.picture, now - view.updated_at
     if silence > SILENT_AFTER:
         state = (
-            f"No word from the capture for {silence.total_seconds():.0f} s. "
+            f"No data from the capture for {silence.total_seconds():.0f} s. "
             "What it has recorded is on its own disk, to be sent later."
         )
     elif picture["frames"]:

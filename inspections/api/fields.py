@@ -52,8 +52,8 @@ class CodeInProject(serializers.CharField):
         found = self.model.objects.filter(project=project).called(text)
         if found is None:
             raise serializers.ValidationError(
-                f"Project {project} has no {meta.verbose_name} {text!r}. "
-                f"Add it first, with POST {meta.verbose_name_plural}/."
+                f"Project {project} has no {meta.model_name} {text!r}. "
+                f"Add it first, with POST {meta.model_name}s/."
             )
         return found
 

@@ -128,7 +128,7 @@ def control_charts_of(procedure: Procedure, welder: Welder | None = None) -> lis
             source = f"Limits from the {reference.size} welds of baseline {baseline.number}."
         elif (reference := _values(first, quantity)[:FIRST_WELDS]).size == FIRST_WELDS:
             limits = ControlLimits.of(reference, _values(everyone, quantity))
-            source = f"Limits from the first {FIRST_WELDS} welds, for want of a baseline."
+            source = f"Limits from the first {FIRST_WELDS} welds. There is no baseline."
         charts.append(ControlChart(quantity, points, limits, source))
     return charts
 

@@ -28,9 +28,9 @@ class Laying:
         layers = {each.layer for each in flaws}
         if laid := next((each for each in passes if layers == {each.layer}), None):
             by = f", welded by {laid.welder}" if laid.welder else ""
-            return cls(flaws, laid.layer, f"Laid to the {laid.layer} pass{by}.")
+            return cls(flaws, laid.layer, f"Assigned to the {laid.layer} pass{by}.")
         layer, why = _suggest(seen, [each.layer for each in passes], evidence)
-        sentences = ["Not laid to a pass, so it counts for all of the weld's welders."] * bool(
+        sentences = ["Not assigned to a pass, so it counts for all of the weld's welders."] * bool(
             flaws
         )
         sentences += [f"Suggested: the {layer} pass, as {why}."] * bool(layer)

@@ -81,7 +81,7 @@ class _Repaired:
 
 def _missing(evidence: Evidence, repaired: _Repaired) -> list[str]:
     found = [
-        f"The required {method.label.lower()} {shortfall}."
+        f"The required {method.in_sentence} {shortfall}."
         for method in evidence.required
         if (shortfall := evidence.shortfall(method))
     ]
@@ -113,13 +113,13 @@ def _unfinished(evidence: Evidence) -> list[str]:
         if not upload.is_pending
     ]
     found += [
-        f"{recording} was checked against other limits than apply now. Analyse it again."
+        f"{recording} was checked against limits that have changed. Analyse it again."
         for recording in evidence.recordings
         if _has_old_limits(recording, evidence.weld)
     ]
     found += [recording.query for recording in evidence.recordings if recording.query]
     found += [
-        f"{recording} was analysed with other passes than apply now. Analyse it again."
+        f"{recording} was analysed with passes that have changed. Analyse it again."
         for recording in _with_old_passes(evidence)
     ]
     if count := len(evidence.unreviewed):
@@ -147,7 +147,7 @@ def _unacceptable(evidence: Evidence, repaired: _Repaired, criteria: Criteria | 
 
 def _rejected(evidence: Evidence, repaired: _Repaired) -> list[str]:
     return [
-        f"The weld was reported as not acceptable by {_source(examination, evidence)}."
+        f"The weld was rejected by {_source(examination, evidence)}."
         for examination in evidence.rejections
         if not repaired.covers_result(examination)
     ]
@@ -185,7 +185,7 @@ def is_only_ordered(repair: Weld) -> bool:
 def cautions(evidence: Evidence) -> list[str]:
     """What the inspector should know before deciding, though it blocks nothing."""
     found = [
-        f"The {method.label.lower()} covers {covered:,.0f} of the weld's {length:,.0f} mm."
+        f"The {method.in_sentence} covers {covered:,.0f} of the weld's {length:,.0f} mm."
         for method in Method
         if method.finds_flaws
         and (length := evidence.weld.length_mm)

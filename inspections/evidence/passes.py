@@ -7,14 +7,11 @@ from typing import Any
 
 from django.db.models import Q
 
+from inspections.evidence.limits import ranges_in_words
 from inspections.models import Layer, Limits, Pass, Procedure, Weld, Welder
-from inspections.standards.processes import find_process, units_of
+from inspections.standards.processes import find_process
 
 HEAT_LIMITS = Limits.RANGES[0]
-_RANGE_WORDS = (
-    *(("Heat input", "kJ/mm"), ("Current", "A"), ("Voltage", "V")),
-    *(("Gas flow", "L/min"), ("Wire feed", "m/min")),
-)
 
 
 @dataclass(frozen=True)
@@ -36,18 +33,7 @@ class AppliedPass:
     @property
     def ranges(self) -> list[str]:
         """The limits that are set, in words."""
-        said = []
-        for ends, (name, stored_in) in zip(Limits.RANGES, _RANGE_WORDS, strict=True):
-            unit, factor = units_of(self.limits["process"]).get(stored_in, (stored_in, 1))
-            if words := range_in_words(*((self.limits[end] or 0) * factor for end in ends)):
-                said.append(f"{name} {words} {unit}")
-        return said
-
-
-def range_in_words(low: float | None, high: float | None) -> str:
-    if low and high:
-        return f"{low:g}–{high:g}"
-    return f"≥ {low:g}" if low else f"≤ {high:g}" if high else ""
+        return [f"{name} {text}" for name, text in ranges_in_words(self.limits).items() if text]
 
 
 def passes_of(owner: Weld | Procedure, *, as_judged: bool = False) -> list[AppliedPass]:

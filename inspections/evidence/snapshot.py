@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
+from django.utils.text import capfirst
 
 from inspections.models import (
     PASSED,
@@ -101,15 +102,15 @@ class Evidence:
         return {each.result_id for each in self.recordings if each.result_id}
 
     @property
-    def searched(self) -> list[str]:
+    def searched(self) -> list[Method]:
         """The methods whose silence means something."""
         methods = {each.method for each in self.recordings if each.result and each.result.searched}
-        return [method.label for method in Method if method in methods]
+        return [method for method in Method if method in methods]
 
     @property
     def without_findings(self) -> str:
         """What a page or a report says where there is no finding. It never reads as a verdict."""
-        sentences = [f"No indication in {', '.join(self.searched).lower()}."] * bool(self.searched)
+        sentences = [f"{capfirst(each.in_sentence)}: no indication." for each in self.searched]
         sentences += filter(None, [self.film_searches])
         return " ".join(sentences) or "Nothing has been searched for indications yet."
 

@@ -59,6 +59,11 @@ class Method(models.TextChoices):
         return f"{self.code} – {self.label}" if self.code.isupper() else str(self.label)
 
     @property
+    def in_sentence(self) -> str:
+        """As a sentence names it: "RT", or "power log"."""
+        return self.code if self.code.isupper() else self.label.lower()
+
+    @property
     def finds_flaws(self) -> bool:
         """False for a process signal, which watches the arc and sees no flaw itself."""
         return self not in (Method.SPECTRA, Method.POWER)

@@ -49,7 +49,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     by_month = statistics.rates_by_month(counts.by_month, link, *period)
     rates = {
         "Welder": statistics.rates_by(counts.by_welder, "welder", link),
-        "Procedure": statistics.rates_by(counts.by_procedure, "procedure", link),
+        "WPS": statistics.rates_by(counts.by_procedure, "procedure", link),
         "Month": by_month,
     }
     hidden = Project.objects.exclude(pk__in=visible(request.user, Project))

@@ -8,10 +8,12 @@ from django.db import IntegrityError, transaction
 from django.db.models import Q
 
 from inspections.accounts.access import Person, role_on
+from inspections.evidence.limits import QUANTITIES
 from inspections.models import Limits, Method, Procedure, Project, Specimen, Weld, Welder
-from inspections.models.base import validate_printable
+from inspections.models.base import validate_positive, validate_printable
 from inspections.models.joints import MAX_CELL
 from inspections.standards.own_headings import MAX_HEADING
+from inspections.standards.processes import units_of
 from inspections.workflow import editing, requirements
 from inspections.workflow.rights import RoleError, role_to_edit
 
@@ -110,7 +112,32 @@ class WelderForm(RecordForm):
         fields = ("stamp", "name")
 
 
-class ProcedureForm(RecordForm):
+class ScaledField(forms.FloatField):
+    """A quantity that is typed in another unit than it is stored in."""
+
+    def __init__(self, factor: float, **kwargs: Any) -> None:
+        super().__init__(required=False, validators=[validate_positive], **kwargs)
+        self.factor = factor
+
+    def prepare_value(self, value: Any) -> Any:
+        return f"{value * self.factor:.12g}" if isinstance(value, float) else value
+
+    def to_python(self, value: Any) -> float | None:
+        typed = super().to_python(value)
+        return typed and float(f"{typed / self.factor:.12g}")
+
+
+class LimitsForm(RecordForm):
+    def use_units_of(self, process: object) -> None:
+        """An electron beam's current is entered in mA, and its voltage in kV."""
+        for ends, stored_in in zip(Limits.RANGES, QUANTITIES.values(), strict=True):
+            unit, factor = units_of(process).get(stored_in, (stored_in, 1))
+            for name in ends if factor != 1 else ():
+                label = str(self.fields[name].label).replace(f"({stored_in})", f"({unit})")
+                self.fields[name] = ScaledField(factor, label=label)
+
+
+class ProcedureForm(LimitsForm):
     process = process_field()
     required = MethodsField("Required by default", "For its new and undecided welds.")
 
@@ -118,8 +145,12 @@ class ProcedureForm(RecordForm):
         model = Procedure
         fields = ("code", "description", "process", "standard", "level", "required", *LIMIT_NAMES)
 
+    def prepare(self) -> None:
+        """The labels name the units of the stored process. A new WPS has none yet."""
+        self.use_units_of(self.instance.process)
 
-class WeldForm(RecordForm):
+
+class WeldForm(LimitsForm):
     specimen = forms.CharField(
         max_length=100,
         validators=[validate_printable],
@@ -131,7 +162,7 @@ class WeldForm(RecordForm):
         "Without these, the weld can be accepted only by concession. "
         "A new weld also gets those of its project and its WPS.",
     )
-    process = process_field("As 141, TIG or 141/111. Leave empty for the procedure's.")
+    process = process_field("As 141, TIG or 141/111. Leave empty for the WPS's.")
     new_heading = forms.CharField(
         label="New column", required=False, max_length=MAX_HEADING, validators=[validate_printable]
     )
@@ -145,7 +176,7 @@ class WeldForm(RecordForm):
             *Weld.JOINT,
             *LIMIT_NAMES,
         )
-        labels = {"code": "Weld code"}
+        labels = {"code": "Weld code", "procedure": "WPS"}
         widgets = {
             "welded_on": forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
             **JOINT_WIDGETS,
@@ -154,6 +185,7 @@ class WeldForm(RecordForm):
     def prepare(self) -> None:
         weld = self.instance
         role = role_on(self.user, weld)
+        self.use_units_of(weld.limits()["process"])
         for name in ("welder", "procedure"):
             field: Any = self.fields[name]
             in_use = Q(removed_at=None) | Q(pk=getattr(weld, f"{name}_id"))

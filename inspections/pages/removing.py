@@ -14,11 +14,11 @@ from inspections.workflow import removing
 from inspections.workflow.rights import role_to_edit
 
 EFFECTS = {
-    "weld": "It leaves the lists, the queue, the rates and the dossiers, with its repairs.",
-    "specimen": "It leaves the lists, the queue, the rates and the dossiers, with all its welds.",
-    "welder": "The stamp stays on its welds, and is offered for no new ones.",
-    "procedure": "It stays on its welds, and is offered for no new ones.",
-    "project": "It leaves the list of projects, and takes no new records. Its welds stay.",
+    "weld": "The weld and its repairs are left out of lists, rates and dossiers.",
+    "specimen": "The specimen and its welds are left out of lists, rates and dossiers.",
+    "welder": "The stamp stays on its welds, and cannot be chosen for new ones.",
+    "procedure": "It stays on its welds, and cannot be chosen for new ones.",
+    "project": "It is hidden from the project list, and nothing can be added. Its welds stay.",
 }
 
 
@@ -44,7 +44,7 @@ def remove(request: HttpRequest, pk: int, model: Any) -> HttpResponse:
         "title": f"{verb} {name} {record}",
         "project": getattr(record, "project", None),
         "form": form,
-        "note": f"{EFFECTS[name]} Nothing is deleted, and it can be restored.",
+        "note": f"{EFFECTS[model._meta.model_name]} Nothing is deleted, and it can be restored.",
         "submit": verb,
         "back": record.get_absolute_url(),
     }

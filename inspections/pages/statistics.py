@@ -81,7 +81,7 @@ def rates_by(groups: Groups, name: str, link: WeldLink) -> list[Rate]:
 
     def describe(code: str | None, project: str) -> tuple[str, dict[str, Any]]:
         if code is None:
-            return f"No {name}", {"without": name}
+            return "No WPS" if name == "procedure" else "No welder", {"without": name}
         return f"{code} ({project})" if several else code, {name: code, "project": project}
 
     rates = _rates(groups, describe, link)

@@ -18,7 +18,7 @@ from .paging import page_of
 Events = QuerySet[AuditEvent]
 
 SUBJECTS = {
-    "Register": ("project", "specimen", "weld", "welder", "procedure"),
+    "Welds, welders and WPSs": ("project", "specimen", "weld", "welder", "procedure"),
     "Files and analyses": ("upload", "recording", "run"),
     "Reviews": ("review", "indication"),
     "Verdicts": ("verdict",),

@@ -183,7 +183,7 @@ def _reviews(indication: Indication) -> list[Flowable]:
 
 def verdicts(contents: ReportContents) -> Iterator[Flowable]:
     if contents.verdicts:
-        yield from ts.heading("Verdicts, and what they rest on", room_mm=50)
+        yield from ts.heading("Verdicts and their evidence", room_mm=50)
     for verdict in contents.verdicts:
         stands = "current" if verdict.pk == contents.weld.verdict_id else "superseded"
         if withdrawal := getattr(verdict, "withdrawal", None):
@@ -198,8 +198,8 @@ def verdicts(contents: ReportContents) -> Iterator[Flowable]:
                 ("Mistake", str(withdrawal or "")),
                 ("Remark", verdict.remark),
                 ("Concession", verdict.concession),
-                ("Set aside", "\n".join(verdict.waived)),
-                ("Rests on", "\n".join(_basis(verdict)) or "No examination or recording."),
+                ("Waived", "\n".join(verdict.waived)),
+                ("Based on", "\n".join(_basis(verdict)) or "No examination or recording."),
             ]
         )
 

@@ -35,7 +35,7 @@ def passes(contents: ReportContents) -> Iterator[Flowable]:
         for each in applied
     ]
     yield from ts.heading("Passes", room_mm=45)
-    header = ["Pass", "Process and filler", "Welder", "Limits", "Heat input", "Findings laid to it"]
+    header = ["Pass", "Process and filler", "Welder", "Limits", "Heat input", "Findings"]
     yield ts.table(header, rows, [13, 32, 20, 48, 46])
     for recording in evidence.recordings:
         if any(layers := layers_used(recording)):

@@ -2,18 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from django.utils import timezone
 from reportlab.platypus import Flowable
 
 from inspections.evidence.coverage import Coverage
+from inspections.evidence.limits import ranges_in_words
 from inspections.evidence.obstacles import cautions, obstacles
 from inspections.evidence.sides import one_side_only, sweeps_of
 from inspections.evidence.snapshot import Evidence
 from inspections.models import (
     Examination,
-    Limits,
     Method,
     Recording,
     Result,
@@ -26,7 +25,7 @@ from inspections.reports.contents import ReportContents, report_number
 from inspections.reports.fonts import in_dejavu, needs_readers_fonts
 from inspections.reports.letterhead import letterhead
 from inspections.reports.typesetting import format_amount, format_time, format_user
-from inspections.standards.processes import find_process, units_of
+from inspections.standards.processes import find_process
 from inspections.storage.summaries import PowerSummary
 
 TONES: dict[str, str] = {WeldStatus.ACCEPTED: "good", WeldStatus.CONCESSION: "attention"}
@@ -58,7 +57,7 @@ def _verdict_box(contents: ReportContents, verdict: Verdict) -> Flowable:
         f"by {format_user(verdict.created_by)} on {format_time(verdict.created_at)}.",
         verdict.remark and f"Remark: {verdict.remark}",
         verdict.concession and f"Concession: {verdict.concession}",
-        *(f"Set aside by the concession: {each}" for each in verdict.waived),
+        *(f"Waived by the concession: {each}" for each in verdict.waived),
     ]
     if verdict.repair:
         lines.append(f"The repair is weld {_with_status(verdict.repair)}. It has its own report.")
@@ -84,11 +83,6 @@ def _with_status(weld: Weld | None) -> str:
 def identity(contents: ReportContents) -> Iterator[Flowable]:
     weld, limits = contents.weld, contents.weld.limits()
     process = limits["process"] and find_process(str(limits["process"]))
-    units = (("kJ/mm", 1), *units_of(limits["process"]).values(), ("L/min", 1), ("m/min", 1))
-    heat_input, current, voltage, gas_flow, wire_feed = (
-        _range(limits[low], limits[high], *unit)
-        for (low, high), unit in zip(Limits.RANGES, units, strict=True)
-    )
     welder, procedure = weld.welder, weld.procedure
     derived = " (π × diameter)" if weld.length_from_diameter else ""
     yield from ts.heading("Identity")
@@ -105,11 +99,7 @@ def identity(contents: ReportContents) -> Iterator[Flowable]:
         "WPS": _described(procedure.code, procedure.description) if procedure else "–",
         "Welder": _described(welder.stamp, welder.name) if welder else "–",
         "Welded on": str(weld.welded_on or "–"),
-        "Heat input limits": heat_input,
-        "Current limits": current,
-        "Voltage limits": voltage,
-        "Gas flow limits": gas_flow,
-        "Wire feed limits": wire_feed,
+        **{f"{name} limits": text for name, text in ranges_in_words(limits).items()},
         "Repair of": weld.repair_of.code if weld.repair_of else "",
         "Repaired by": ", ".join(map(_with_status, contents.evidence.repairs)),
     }
@@ -122,13 +112,6 @@ def identity(contents: ReportContents) -> Iterator[Flowable]:
 
 def _described(code: str, description: str) -> str:
     return f"{code} ({description})" if description else code
-
-
-def _range(low: Any, high: Any, unit: str, factor: float) -> str:
-    low, high = low and low * factor, high and high * factor
-    if low and high:
-        return f"{low:g} to {high:g} {unit}"
-    return f"at least {low:g} {unit}" if low else f"at most {high:g} {unit}" if high else ""
 
 
 def inspections(contents: ReportContents) -> Iterator[Flowable]:

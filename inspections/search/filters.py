@@ -129,7 +129,7 @@ class WeldFilter(filters.FilterSet):
         label="Search",
         method="by_words",
         max_length=MAX_CHARACTERS,
-        help_text="Words in the weld, specimen, welder, procedure, remark, joint data, own columns "
+        help_text="Words in the weld, specimen, welder, WPS, remark, joint data, own columns "
         "or a file's name. Exact matches come first, unless `sort` is given.",
     )
     project = filters.CharFilter("project__code", label="Project")
@@ -150,9 +150,9 @@ class WeldFilter(filters.FilterSet):
         label="Welder",
         method="by_welder",
         help_text="The stamp, of the weld or of one of its passes. With `outcome=sent_back`, "
-        "a weld whose flaws are all laid to others' passes is left out.",
+        "a weld whose flaws are all assigned to others' passes is left out.",
     )
-    procedure = filters.CharFilter("procedure__code", label="Procedure")
+    procedure = filters.CharFilter("procedure__code", label="WPS")
     line = _text_filter("line")
     drawing = _text_filter("drawing")
     joint_type = _text_filter("joint_type")
@@ -174,7 +174,7 @@ class WeldFilter(filters.FilterSet):
         help_text="The whole text in that column, in any letter case.",
     )
     defect = filters.ChoiceFilter(
-        label="Defect",
+        label="Imperfection",
         choices=list(DEFECTS.items()),
         method="by_indication",
         help_text="Has an indication of this type that is not dismissed.",
@@ -190,8 +190,8 @@ class WeldFilter(filters.FilterSet):
     heat_input = ConditionFilter(HEAT_INPUT, label="Heat input")
     outcome = ConditionFilter(
         {
-            "judged": ("Has had a verdict", JUDGED),
-            "sent_back": ("Sent for repair or rejected", JUDGED & SENT_BACK),
+            "judged": ("Inspected", JUDGED),
+            "sent_back": ("Repaired or rejected", JUDGED & SENT_BACK),
         },
         label="Outcome",
         help_text="The two counts of the repair rate. Repairs themselves are in neither.",
@@ -199,7 +199,7 @@ class WeldFilter(filters.FilterSet):
     without = ConditionFilter(
         {
             "welder": ("A welder", welded_by(None)),
-            "procedure": ("A procedure", Q(procedure=None)),
+            "procedure": ("A WPS", Q(procedure=None)),
             "date": ("A date", Q(welded_on=None)),
         },
         label="Without",

@@ -6,6 +6,7 @@ from django.template.context import RequestContext
 from django.utils.html import format_html
 
 from inspections.accounts.access import role_on
+from inspections.evidence.limits import ranges_in_words
 from inspections.models import Limits, RegisterRecord
 from inspections.notifications import inbox
 from inspections.templatetags.seamline import quantity
@@ -21,13 +22,6 @@ _SECTIONS = {
     "procedures": "projects",
     "welders": "projects",
     "acceptance": "projects",
-}
-_LIMIT_UNITS = {  # As they end a field's name, and as they are shown.
-    "heat_input": ("kj_mm", "kJ/mm"),
-    "current": ("a", "A"),
-    "voltage": ("v", "V"),
-    "gas_flow": ("l_min", "L/min"),
-    "wire_feed": ("m_min", "m/min"),
 }
 
 
@@ -78,12 +72,8 @@ def removal(context: RequestContext, record: RegisterRecord) -> dict[str, object
 
 @register.filter
 def allowed(limits: Limits, quantity: str) -> str:
-    """{{ procedure|allowed:"current" }} gives "90–140 A", "≤ 140 A" or a dash."""
-    suffix, unit = _LIMIT_UNITS[quantity]
-    low, high = (getattr(limits, f"{quantity}_{end}_{suffix}") for end in ("min", "max"))
-    if low and high:
-        return f"{low:g}–{high:g} {unit}"
-    return f"≥ {low:g} {unit}" if low else f"≤ {high:g} {unit}" if high else "–"
+    """{{ procedure|allowed:"Current" }} gives "90–140 A", "≤ 140 A" or a dash."""
+    return ranges_in_words(vars(limits))[quantity] or "–"
 
 
 @register.filter

@@ -165,7 +165,7 @@ def reopen_all(
 
 
 def _lapse(weld: Weld) -> AuditEvent:
-    summary = f"Back in the review queue: “{weld.verdict or weld.held_verdict}” predates the above"
+    summary = f"Back in the review queue: “{weld.verdict or weld.held_verdict}” is out of date"
     return audit.event(None, weld, summary, action=Action.REOPEN)
 
 
@@ -199,7 +199,7 @@ def _settle_verdict(weld: Weld, pending: _Pending) -> None:
         weld.verdict, weld.held_verdict = None, weld.verdict
     elif weld.held_verdict and not any(each.is_pending for each in weld.uploads.waiting()):
         weld.verdict, weld.held_verdict = weld.held_verdict, None
-        summary = f"That brought nothing new for this weld: “{weld.verdict}” stands"
+        summary = f"No new evidence for this weld: “{weld.verdict}” stands"
         audit.record(None, weld, summary, action=Action.ANALYSE)
 
 

@@ -180,7 +180,7 @@ def _check_code(record: RegisterRecord) -> None:
         removed = f", which is {rival.removed_as}" if rival.removed_at else ""
         raise ValidationError(
             f"The {record._meta.verbose_name} {record} exists already, as {rival}{removed}. "
-            "Letter case alone does not make another."
+            "Codes must differ by more than letter case."
         )
 
 

@@ -57,7 +57,7 @@ def set_weld_passes(weld: Weld, edits: Edits, user: Person) -> None:
         _own_the_list(weld)
         for layer, values in edits.items():
             if values is None and weld.indications.standing().filter(layer=layer).exists():
-                raise ValidationError(f"A flaw is laid to the {layer} pass. Change that first.")
+                raise ValidationError(f"A flaw is assigned to the {layer} pass. Change that first.")
             _edit(weld, layer, values, change)
         _check_ranges(weld, edits)
         if _for_analysis(weld) != before:
@@ -106,7 +106,7 @@ def _edit(
             _check_limits(owner, [name for name in Limits.NAMES if getattr(before, name)], change)
             before.removed_at, before.revision = timezone.now(), before.revision + 1
             before.save()
-            change.record(before, f"Took the {before} off {owner}", action=Action.REMOVE)
+            change.record(before, f"Removed the {before} from {owner}", action=Action.REMOVE)
         return
 
     link: dict[str, Any] = {"weld" if isinstance(owner, Weld) else "procedure": owner}
@@ -168,5 +168,5 @@ def lay_flaw(weld: Weld, indication_ids: Collection[int], layer: str, user: Pers
                 _own_the_list(weld)
                 Indication.objects.filter(pk=flaw.pk).update(layer=layer)
                 to = f"the {Layer(layer)} pass" if layer else "the whole weld"
-                summary = f"Laid the indication at {flaw.extent} to {to}"
+                summary = f"Assigned the indication at {flaw.extent} to {to}"
                 change.record(flaw, summary, {"layer": [flaw.layer, layer]}, action=Action.REVIEW)

@@ -9,7 +9,7 @@ from inspections.models import AuditEvent, Method, RequiredInspection, Weld, Wel
 from inspections.workflow import audit, rights
 from inspections.workflow.changes import changing
 
-SUMMARY = "Set the required inspections"
+SUMMARY = "Set the required examinations"
 _LABELS = dict(Method.choices)
 
 

@@ -32,6 +32,6 @@ def check_edit(role: int, record: Record, changed: Collection[str]) -> None:
 
 def check_requirements(role: int, before: Collection[str], after: Collection[str]) -> None:
     if role < Role.INSPECTOR and set(before) - set(after):
-        raise RoleError(Role.INSPECTOR, "take a required inspection away")
+        raise RoleError(Role.INSPECTOR, "remove a required examination")
     if role < Role.OPERATOR:
-        raise RoleError(Role.OPERATOR, "require an inspection")
+        raise RoleError(Role.OPERATOR, "require an examination")

@@ -28,7 +28,7 @@ def give_verdict(verdict: Verdict, user: Person, *, seen_revision: int | None) -
         verdict.created_by, verdict.concession = user, verdict.concession.strip()
         criteria = criteria_for(weld, Criteria(verdict.standard, verdict.level))
         if missing := [name for name, value in criteria._asdict().items() if not value]:
-            raise ValidationError(f"Give the {' and '.join(missing)}: no WPS does for this weld.")
+            raise ValidationError(f"Enter the acceptance {' and '.join(missing)}.")
         verdict.standard, verdict.level = criteria
         assessment = Assessment.of(evidence, criteria)
         verdict.acceptance = assessment.to_keep() if assessment else {}

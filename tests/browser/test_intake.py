@@ -28,7 +28,7 @@ def test_dropped_file_is_mapped_and_a_second_drop_is_told(server, page):
     page.get_by_role("link", name="Map the columns").click()
     for column, meaning in (("Sample", "time s"), ("CH1", "current A"), ("CH2", "voltage V")):
         page.get_by_label(column, exact=True).select_option(meaning)
-    page.get_by_role("button", name="Go on").click()
+    page.get_by_role("button", name="Continue").click()
     expect(page.locator("[data-recording=power]")).to_contain_text("Done")
 
     page.evaluate(DROP, ["copy.csv", unnamed_columns().decode()])
@@ -60,7 +60,7 @@ def test_capture_shows_live_and_a_killed_one_is_sent_later(server, page, tmp_pat
             expect(page.locator("[data-live] .legend")).to_contain_text("Ar II")
         finally:
             capture.kill()
-    expect(page.locator("[data-live]")).to_contain_text("No word from the capture")
+    expect(page.locator("[data-live]")).to_contain_text("No data from the capture")
     subprocess.run([*command, "--send"], env=environment, check=True)
 
     expect(page.locator("[data-recording=spectra]")).to_contain_text("Simulated")

@@ -16,8 +16,8 @@ def test_a_lot_is_drawn_and_rejections_on_the_weld_page_call_for_all(server, pag
     page.get_by_role("button", name="Save").click()
 
     for button, owed in (
-        ("Draw 1 weld of 5", "2 welds owed, after 1 rejection"),
-        ("Draw 2 extra welds of 4", "3 welds owed, after 2 rejections"),
+        ("Draw 1 weld of 5", "2 welds outstanding, after 1 rejection"),
+        ("Draw 2 extra welds of 4", "3 welds outstanding, after 2 rejections"),
     ):
         page.get_by_role("button", name=button).click()
         page.locator("#picked tbody a").first.click()

@@ -41,7 +41,7 @@ def test_real_files_become_tracks_on_one_page_and_rows_in_the_exports(page, serv
         samples / "radiographs/vlut_04.dcm",
     )
     page.get_by_label("Sample rate (Hz)").fill("9")
-    page.get_by_role("button", name="Go on").click()
+    page.get_by_role("button", name="Continue").click()
 
     seam = page.locator("[data-chart=seam]")
     for track in ("Participation", "Heat input", "Current", "Ultrasonic amplitude", "Radiograph"):
@@ -108,7 +108,7 @@ def test_a_flaw_is_found_repaired_accepted_and_reported(page, server, tmp_path):
     expect_status(page, "Repair ordered")
 
     page.locator("[data-standing]").get_by_role("link", name="007-R1").click()
-    expect(page.get_by_text("The required ultrasonic scan")).to_be_visible()
+    expect(page.get_by_text("The required UT")).to_be_visible()
     drop(page, tmp_path / "repaired.npz")
     expect(page.get_by_text("Required and carried out")).to_be_visible()
     page.locator("[data-verdict]").get_by_label("Accept", exact=True).check()

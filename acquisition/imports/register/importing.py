@@ -83,7 +83,7 @@ def import_register(job: RegisterImport, progress: Progress) -> None:
         job.need_context = {"questions": [asdict(each) for each in register.questions]}
         job.save()
         if job.confirmed_at:
-            audit.record(user, job, f"Imported the register {job}")
+            audit.record(user, job, f"Imported the weld log {job}")
 
 
 def _read(job: RegisterImport) -> Register:

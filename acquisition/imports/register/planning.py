@@ -136,7 +136,7 @@ class _Row:
             raise Refusal("The project has no such weld. Correct the codes, or add the weld first.")
         line = planner.lines.setdefault(self.key, self.entry.line)
         if line != self.entry.line and not planner.lists_examinations:
-            raise Refusal(f"Line {line} has the same weld. Keep one of the two.")
+            raise Refusal(f"Row {line} has the same weld. Keep one of the two.")
         if stored and stored.is_void:
             raise Refusal("This weld is void. Restore it, or take it off the list.")
 
@@ -155,7 +155,7 @@ class _Row:
         if step.additions or step.edits or step.required or step.examinations:
             step.action = Action.CHANGE
             if stored.verdict_id:
-                self.entry.notes.append("It has a verdict. A change to its evidence reopens that.")
+                self.entry.notes.append("It has a verdict. Changed evidence needs a new one.")
 
     def _values(self, weld: Weld, stored: Weld | None) -> dict[str, Any]:
         """Give the weld what the row says and it lacks. An empty cell erases nothing."""
@@ -212,7 +212,7 @@ class _Row:
         name, line = self.planner.survey.first("welder_name", stamp)
         if self.entry.texts.get("welder_name", name) != name:
             raise Refusal(
-                f"Line {line} gives the welder {stamp} another name: {name}. Make the two agree."
+                f"Row {line} gives the welder {stamp} another name: {name}. Make the two agree."
             )
         return self._shared(Welder, "stamp", stamp, {"name": name})
 
@@ -262,7 +262,10 @@ class _Row:
             return f"{record.code} {label_of(record, name)}"
         noun = str(record._meta.model_name)
         listed = {"code": noun, "stamp": noun, "name": "welder_name"}.get(name, name)
-        return self.entry.headings.get(listed) or f"The {noun}'s {label_of(record, name)}"
+        return (
+            self.entry.headings.get(listed)
+            or f"The {record._meta.verbose_name}'s {label_of(record, name)}"
+        )
 
     def _plan_requirements(self, stored: Weld | None, weld: Weld) -> set[str]:
         before: set[str] = set(stored.required_methods() if stored else ())

@@ -49,7 +49,7 @@ class Saver:
 
 def refused(step: Step, error: Exception) -> Step:
     if isinstance(error, IntegrityError):
-        reasons = ["Someone else added it at the same moment. Send the list again."]
+        reasons = ["Someone else added it at the same moment. Import the file again."]
     else:
         reasons = error.messages if isinstance(error, ValidationError) else [str(error)]
     return Step(step.entry, Action.REFUSE, reasons)

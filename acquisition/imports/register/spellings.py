@@ -6,8 +6,8 @@ from django.core.exceptions import ValidationError
 
 from acquisition.readers.register import Entry
 
-# The columns that hold codes. The specimen comes first, since a weld's code is one of its own.
-COLUMNS = ("specimen", "weld", "welder", "procedure")
+# The columns that hold codes, and their labels. The specimen comes before its welds.
+COLUMNS = {"specimen": "specimen", "weld": "weld", "welder": "welder", "procedure": "WPS"}
 
 
 class Spellings:
@@ -29,7 +29,8 @@ class Spellings:
                 continue
             if len(known) > 1:
                 raise ValidationError(
-                    f"The {column} {code} could be {' or '.join(known)}. Spell it as one of them."
+                    f"The {COLUMNS[column]} {code} could be {' or '.join(known)}. "
+                    "Spell it as one of them."
                 )
             entry.texts[column] = known[0]
-            entry.notes.append(f"{code} is matched to the {column} {known[0]}.")
+            entry.notes.append(f"{code} is matched to the {COLUMNS[column]} {known[0]}.")

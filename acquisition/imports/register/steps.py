@@ -11,7 +11,7 @@ from inspections.models import Examination, Record, RegisterRecord, Weld
 from inspections.workflow import audit, requirements
 from inspections.workflow.adding import Addition
 
-EDITED = "It was edited after the dry run. Send the list again."
+EDITED = "It was edited after the dry run. Import the file again."
 _IDENTITY = ("project", "specimen", "code", "stamp")
 
 

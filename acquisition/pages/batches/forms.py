@@ -43,7 +43,7 @@ class BatchForm(forms.ModelForm):
 
 
 class ExamineForm(BatchForm, ExaminationForm):
-    button = "Record it"
+    button = "Record the examination"
 
     class Meta(ExaminationForm.Meta):
         fields = ("method", "result", "examined_on", "examiner", "report_number", "remark")  # type: ignore[assignment]
@@ -53,7 +53,7 @@ class ExamineForm(BatchForm, ExaminationForm):
 
 
 class AcceptForm(BatchForm):
-    button = "Accept those with no obstacle"
+    button = "Accept the welds that are not blocked"
 
     class Meta:
         model = Verdict
@@ -66,7 +66,7 @@ class AcceptForm(BatchForm):
         if any(standard for standard, _ in named):
             for name, values in zip(("standard", "level"), zip(*named, strict=True), strict=True):
                 self.fields[name].required = False
-                self.fields[name].help_text = "Leave empty for that of each weld's WPS."
+                self.fields[name].help_text = "Leave empty to use each weld's WPS."
                 self.initial[name] = values[0] if len(named) == 1 else ""
             return
         given = Verdict.objects.filter(weld__project__in=welds.values("project"))
@@ -77,7 +77,7 @@ class AcceptForm(BatchForm):
 
 
 class EditForm(BatchForm):
-    button = "Set them"
+    button = "Save"
 
     welder = forms.ChoiceField(required=False)
     procedure = forms.ChoiceField(label="WPS", required=False)

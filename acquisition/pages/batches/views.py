@@ -37,7 +37,7 @@ def prepare(request: HttpRequest) -> HttpResponse:
     welds = _chosen(request)
     state = list(welds.values_list("pk", "revision")[: MAX_WELDS + 1])
     if not 0 < len(state) <= MAX_WELDS:
-        many = f"At most {MAX_WELDS:,} welds can be taken at once. Narrow the filter."
+        many = f"At most {MAX_WELDS:,} welds can be changed at once. Narrow the filter."
         messages.error(request, many if state else "Tick some welds first, or filter the list.")
         return redirect("inspections:welds")
 

@@ -14,7 +14,7 @@ from inspections.models.register_imports import RegisterImport
 class RegisterForm(forms.Form):
     project = forms.ModelChoiceField(Project.objects.none())
     file = forms.FileField(
-        label="List of welds (CSV or XLSX)",
+        label="Weld log (CSV or XLSX)",
         max_length=255,
         validators=[check_size],
         widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.xlsm"}),
@@ -31,7 +31,7 @@ class AnswerForm(forms.Form):
     def __init__(self, job: RegisterImport, *args: Any) -> None:
         super().__init__(*args)
         self.fields["answer"] = forms.ChoiceField(
-            label="This list is written with",
+            label="This file is written with",
             choices=list(job.need_context.get("choices", {}).items()),
             widget=forms.RadioSelect,
         )

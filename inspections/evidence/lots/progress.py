@@ -151,7 +151,7 @@ class Progress:
     def __str__(self) -> str:
         if not self.members:
             return "No welds yet"
-        owed = f"{self.owed} weld{pluralize(self.owed)} owed" if self.owed else "Nothing owed"
+        owed = f"{self.owed} weld{pluralize(self.owed)} outstanding" if self.owed else "Complete"
         if self.rejections and self.owed:
             owed += f", after {self.rejections} rejection{pluralize(self.rejections)}"
         return owed

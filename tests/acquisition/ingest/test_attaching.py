@@ -59,7 +59,7 @@ def test_documents_and_photographs_are_kept_and_meet_no_requirement(drop, weld, 
     (upload,) = drop({"file.bin": content})
 
     assert (upload.status, weld.attachments.get().file_id) == ("done", upload.file_id)
-    assert obstacles(Evidence.of(weld)) == ["The required radiograph is missing."]
+    assert obstacles(Evidence.of(weld)) == ["The required RT is missing."]
 
 
 @pytest.mark.parametrize(

@@ -206,7 +206,7 @@ def test_inspector_takes_back_a_wrong_simulated_tick(act, drop, weld, inspector)
 def test_file_that_says_it_is_simulated_never_passes_for_measured(act, drop, weld, inspector):
     drop({"log.csv": b"# simulated\n" + power_log()}, simulated=True)
     recording = weld.recordings.get()
-    assert "says of itself" in act("mark_measured", recording, reason="Trust me").text
+    assert "in the file itself" in act("mark_measured", recording, reason="Trust me").text
     assert recording.simulated
 
 

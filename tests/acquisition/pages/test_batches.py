@@ -56,7 +56,7 @@ def test_the_rest_are_left_and_listed_with_their_reasons(client, manager, welds,
 
     assert statuses(welds) == ["accepted", "incomplete", "to_review", "rejected", "to_review"]
     page = client.get(reverse("batches:progress", args=[Batch.objects.get().pk])).text
-    for words in ("test is missing", "is confirmed", "verdict already", "changed since you opened"):
+    for words in ("T is missing", "is confirmed", "verdict already", "changed since you opened"):
         assert words in page
     assert clean.get_absolute_url() not in page
 

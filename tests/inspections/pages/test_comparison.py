@@ -68,4 +68,4 @@ def test_other_projects_are_neither_compared_nor_suggested(client, weld, manager
 
 
 def test_too_many_welds_are_refused_in_words(client, weld, manager):
-    assert "at most 8" in compare(client, *WeldFactory.create_batch(9, project=weld.project)).text
+    assert "8 or fewer" in compare(client, *WeldFactory.create_batch(9, project=weld.project)).text

@@ -26,7 +26,7 @@ def test_adding_a_weld_makes_its_specimen_on_the_way(client, weld, sign_in):
     assert [event.summary for event in AuditEvent.objects.filter(created_by=operator)] == [
         "Added specimen 1-2",
         "Added weld 007",
-        "Set the required inspections",
+        "Set the required examinations",
     ]
 
 
@@ -173,3 +173,19 @@ def test_a_procedure_shows_its_limits_with_units(client, weld, manager):
 
     assert "≤ 1.5 kJ/mm" in text
     assert "90–140 A" in text
+
+
+def test_an_electron_beams_limits_are_shown_and_typed_in_ma_and_kv(client, weld, manager):
+    wps = ProcedureFactory(project=weld.project, process="511", current_min_a=0.041)
+    url = reverse("inspections:procedure_edit", args=[wps.pk])
+    form = client.get(url)
+    assert "Lowest current (mA)" in form.text
+    assert as_sent(form)["current_min_a"] == "41"
+
+    typed = {"current_max_a": "49", "voltage_max_v": "150"}
+    page = client.post(url, as_sent(form) | typed, follow=True).text
+
+    wps.refresh_from_db()
+    assert (wps.current_min_a, wps.current_max_a, wps.voltage_max_v) == (0.041, 0.049, 150e3)
+    assert "41–49 mA" in page
+    assert "≤ 150 kV" in page

@@ -60,7 +60,7 @@ def test_report_gives_the_verdict_and_all_that_it_rests_on(client, weld, manager
         "Current dips.",
         "Dismissed Only a tack weld.",
         "Earlier: reclassified as gas pore",
-        f"Rests on Power log {recording}: run {run.pk}, Seamline {run.version}",
+        f"Based on Power log {recording}: run {run.pk}, Seamline {run.version}",
         recording.uploads.get().file_id,
         "lie at 0.0 to 100.0 mm, at 10 mm/s",
         "Values are means over 0.25 s.",
@@ -83,7 +83,7 @@ def test_report_has_a_number_a_revision_and_lines_to_sign(weld, manager):
     first = words(pages[0])
     assert "Level 2, no. 7 VT-031 Accept, whole weld." in first
     assert f"Examiner Inspector Client Name Level 2, no. 7 {manager} Signature Date" in first
-    assert "Rests on VT: accept, report VT-031" in words(*pages)
+    assert "Based on VT: accept, report VT-031" in words(*pages)
     assert "Nothing has been searched" not in first
 
 
@@ -109,7 +109,7 @@ def test_electron_beam_is_in_milliamperes_and_kilovolts(db):
 
     said = report(weld)
 
-    assert all(each in said for each in ("40 to 50 mA", "at most 150 kV", "45 mA, 149 kV"))
+    assert all(each in said for each in ("40–50 mA", "≤ 150 kV", "45 mA, 149 kV"))
     assert "Current (mA)" in said
     assert "105,000" in said  # A tick of the made-up profile, which runs from 100 to 110 A.
 
@@ -162,7 +162,7 @@ def test_concession_names_what_it_set_aside(weld, manager):
 
     assert "Verdict: accepted by concession" in first
     assert "Concession: Customer's letter 12." in first
-    assert "Set aside by the concession: The required ultrasonic scan is missing" in first
+    assert "Waived by the concession: The required UT is missing" in first
 
 
 def test_weld_and_its_repair_name_each_other(weld, manager):

@@ -127,7 +127,7 @@ def test_criteria_default_from_each_welds_procedure(weld, manager, table, client
 
     given = Verdict.objects.values_list("weld", "standard", "level")
     assert set(given) == {(weld.pk, "ISO 5817", "B"), (other.pk, "AWS D1.1", "1")}
-    assert "Give the standard" in Batch.objects.get().refusals[str(bare.pk)][0]
+    assert "Enter the acceptance standard" in Batch.objects.get().refusals[str(bare.pk)][0]
 
 
 def test_manager_enters_corrects_and_copies_a_table(weld, manager, client):

@@ -24,7 +24,7 @@ def test_a_visual_test_meets_its_requirement_with_no_file(weld, manager):
     requirements.set_requirements(weld, ["VT", "radiograph"], manager)
     examine(weld, manager, "VT")
     assert status(weld) == "incomplete"
-    with pytest.raises(ValidationError, match="required radiograph is missing"):
+    with pytest.raises(ValidationError, match="required RT is missing"):
         decide(weld, manager)
 
     examine(weld, manager, "radiograph")
@@ -60,12 +60,12 @@ def test_a_rejection_blocks_acceptance_and_its_repair_must_pass_that_method(weld
     examine(weld, manager, "MT", "reject", report_number="MT-7")
     examine(weld, manager, "MT")
     examine(weld, manager, "VT")
-    with pytest.raises(ValidationError, match=r"not acceptable by MT \(MT-7\)"):
+    with pytest.raises(ValidationError, match=r"rejected by MT \(MT-7\)"):
         decide(weld, manager)
 
     repair = decide(weld, manager, "repair").repair
     examine(repair, manager, "VT")
-    with pytest.raises(ValidationError, match="magnetic particle test is missing"):
+    with pytest.raises(ValidationError, match="MT is missing"):
         decide(repair, manager)
     examine(repair, manager, "MT")
     decide(repair, manager)
@@ -103,7 +103,7 @@ def test_a_stretch_that_leaves_some_of_the_weld_out_is_a_caution(db):
     weld = WeldFactory(length_mm=200)
     user = member(weld.project)
     examine(weld, user, "PT", start_mm=0, end_mm=50)
-    assert cautions(Evidence.of(weld)) == ["The penetrant test covers 50 of the weld's 200 mm."]
+    assert cautions(Evidence.of(weld)) == ["The PT covers 50 of the weld's 200 mm."]
 
     examine(weld, user, "PT")
     assert cautions(Evidence.of(weld)) == []

@@ -152,7 +152,7 @@ def test_a_rejection_calls_for_two_more_and_a_second_for_all(client, lot, manage
     decide(bad, manager, "repair")
     assert calls(lot) == {"random": (2, 0), "extra": (2, 2)}
     panel = client.get(reverse("weld:examinations", args=[bad.pk])).text
-    assert "2 welds owed, after 1 rejection" in panel
+    assert "2 welds outstanding, after 1 rejection" in panel
 
     extra, _ = draw(lot, manager, "extra")
     examine(extra, manager, "radiograph", "reject")

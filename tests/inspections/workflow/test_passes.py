@@ -164,7 +164,7 @@ def test_new_passes_of_a_wps_leave_a_judged_weld_as_it_was(weld, manager, work, 
     weld.refresh_from_db()
     assert (weld.verdict, used(*logs)) == (verdict, ["", "root fill"])
     assert client.get(reverse("passes:weld", args=[weld.pk])).text == ""
-    assert "other passes than apply now" in obstacles(Evidence.of(weld))[0]
+    assert "passes that have changed" in obstacles(Evidence.of(weld))[0]
 
 
 def test_operator_names_a_welder_but_sets_no_limit(weld, manager, planned, client):
@@ -216,9 +216,9 @@ def test_flaw_counts_only_for_the_welder_of_its_pass(weld, manager, planned, cli
     client.post(reverse("weld:lay", args=[deep.pk]), {"indication": deep.pk, "layer": "root"})
     weld.refresh_from_db()
     assert weld.verdict is None
-    assert "Laid to the root pass, welded by ROOTER" in client.get(findings).text
+    assert "Assigned to the root pass, welded by ROOTER" in client.get(findings).text
     assert rates() == {"ROOTER": (1, 1), "FILLER": (0, 2)}
-    with pytest.raises(ValidationError, match="laid to the root"):
+    with pytest.raises(ValidationError, match="assigned to the root"):
         set_weld_passes(weld, {"root": None}, manager)
 
     listed = client.get(reverse("inspections:welders", args=[weld.project_id])).context["welders"]

@@ -103,7 +103,7 @@ def test_a_rejecting_result_needs_a_concession_though_nothing_requires_it(weld, 
     flaw = analysed(weld, detection(), kind="radiograph", outcome=outcome).indications.get()
     review(Review(indication=flaw, action="dismiss", reason="No"), manager, seen_review_id=None)
 
-    with pytest.raises(ValidationError, match="reported as not acceptable"):
+    with pytest.raises(ValidationError, match="rejected by RT"):
         decide(weld, manager)
     assert decide(weld, manager, "repair").repair.required_methods() == ["radiograph"]
 
@@ -282,7 +282,7 @@ def test_a_listed_repair_that_was_let_off_the_method_clears_no_rejection(weld, m
     examine(weld, manager, "radiograph", "reject")
     decide(listed(weld, "W2-R1", manager), manager, concession="By the client.")
 
-    with pytest.raises(ValidationError, match="not acceptable by RT"):
+    with pytest.raises(ValidationError, match="rejected by RT"):
         decide(weld, manager)
 
 

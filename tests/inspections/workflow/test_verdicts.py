@@ -54,7 +54,7 @@ def test_an_unreviewed_indication_blocks_acceptance_until_it_is_reviewed(weld, m
     [
         ("power", {}, "is missing"),
         ("scan", {"inconclusive": "No data."}, "is inconclusive"),
-        ("scan", {"summary": {"acceptable": False}}, "not acceptable"),
+        ("scan", {"summary": {"acceptable": False}}, "rejected by UT"),
     ],
 )
 def test_a_required_inspection_must_count(weld, manager, kind, outcome, words):
@@ -126,7 +126,7 @@ def test_a_repair_needs_the_inspection_that_found_the_flaw(weld, manager):
     decide(weld, manager, "repair")
 
     assert (weld.status, weld.repairs.get().code) == ("repair", f"{weld.code}-R1")
-    with pytest.raises(ValidationError, match="ultrasonic scan is missing"):
+    with pytest.raises(ValidationError, match="UT is missing"):
         decide(weld.repairs.get(), manager)
 
 
@@ -169,7 +169,7 @@ def test_a_reopened_weld_is_not_accepted_against_limits_that_have_changed(weld, 
     editing.save(weld.procedure, manager)
     recordings.realign(recording, manager, start_mm=1.0)
 
-    with pytest.raises(ValidationError, match="other limits"):
+    with pytest.raises(ValidationError, match="limits that have changed"):
         decide(weld, manager)
 
 
@@ -205,7 +205,7 @@ def test_the_inspector_is_told_how_little_was_scanned(db):
     for start_mm in (0, 5, 995):
         analysed(weld, kind="scan", start_mm=start_mm, outcome={"axis": "mm"})
 
-    assert cautions(Evidence.of(weld)) == ["The ultrasonic scan covers 20 of the weld's 1,000 mm."]
+    assert cautions(Evidence.of(weld)) == ["The UT covers 20 of the weld's 1,000 mm."]
 
 
 def test_the_inspector_is_told_when_a_correction_cleared_an_indication(weld, manager):

@@ -97,7 +97,7 @@ def test_an_edit_made_after_the_dry_run_is_not_overwritten(shop):
     [
         ({"Weld": ""}, "“Weld” is empty"),
         ({"Weld": "W" * 101}, "at most 100 characters"),
-        ({"Specimen": "S1", "Weld": "W1"}, "Line 2 has the same weld"),
+        ({"Specimen": "S1", "Weld": "W1"}, "Row 2 has the same weld"),
         ({"OD": "-60"}, "OD: -60 cannot be right"),
         ({"OD": '4"'}, "may be the size NPS 4, or 101.6 mm"),
         ({"Heat no.": "H" * 201}, "Heat no.: Ensure this value has at most 200"),

@@ -43,11 +43,11 @@ def test_dry_run_says_what_it_matched(dry_run, stored):
             "change",
             stored.pk,
             "s1 is matched to the specimen S1. ü1 is matched to the weld Ü1. "
-            "wps-1 is matched to the procedure WPS-1.",
+            "wps-1 is matched to the WPS WPS-1.",
         ),
         ("make", None, ""),
         ("make", None, "s2 is matched to the specimen S2. NEW is matched to the procedure new."),
-        ("refuse", None, "Line 3 has the same weld. Keep one of the two."),
+        ("refuse", None, "Row 3 has the same weld. Keep one of the two."),
     ]
 
 
