@@ -24,6 +24,9 @@ def test_scan_viewer_reads_out_a_real_echo_and_shares_the_cursor(page, server, s
     expect(page.locator("[data-confirm]").first).to_be_attached()
 
     page.keyboard.press("j")
+    expect(readout(page, "amplitude")).to_have_text("48.8 %")
+    expect(readout(page, "offset")).to_have_text("−1.5 mm")
+    page.keyboard.press("k")
 
     expected = {"amplitude": "58.9 %", "depth": "20.7 mm", "offset": "−2.6 mm", "path": "55.6 mm"}
     for name, text in (expected | {"place": "4.0 mm", "leg": "2"}).items():

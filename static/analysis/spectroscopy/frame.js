@@ -1,8 +1,9 @@
-// One frame of a recording with its fit. It follows seamline:cursor, and sends seamline:seek when
+// One frame of a recording with its fit. It follows the page's cursor, and sends seamline:seek when
 // its own buttons move it, or seamline:frame whenever it has drawn one.
 
 import { request } from "../../seamline/fragments.js";
 import { draw } from "../../inspections/charts/plots.js";
+import { currentCursor, onCursor } from "../../inspections/pages/weld/cursor.js";
 
 const make = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
 
@@ -66,14 +67,10 @@ export function mount(element, signal) {
     if (target.dataset.step && shown)
       show({ frame: (wanted?.frame ?? shown.frame) + Number(target.dataset.step) });
   });
-  document.addEventListener(
-    "seamline:cursor",
-    ({ detail }) => recording in detail.at && show({ at: detail.at[recording] }),
-    { signal },
-  );
+  onCursor(({ at }) => recording in at && show({ at: at[recording] }), signal);
   // Aligning moves the frame along the seam.
   document.addEventListener("seamline:changed", () => shown && show(wanted ?? { at: shown.at }), {
     signal,
   });
-  show({ at: element.dataset.at });
+  show({ at: currentCursor().at[recording] ?? element.dataset.at });
 }

@@ -2,6 +2,7 @@
 // ends are the form's two fields: dragging an edge and typing a number change the same thing.
 
 import { draw, plotly } from "../../inspections/charts/plots.js";
+import { announceCursor, setCursor } from "../../inspections/pages/weld/cursor.js";
 
 export async function mount(element) {
   const json = (id) => JSON.parse(document.getElementById(id)?.textContent ?? "[]");
@@ -58,8 +59,8 @@ export async function mount(element) {
   }
 
   map.on("plotly_click", ({ points: [{ x }] }) => {
-    const at = { [element.dataset.recording]: axis.origin + axis.scale * x };
-    document.dispatchEvent(new CustomEvent("seamline:cursor", { detail: { at } }));
+    setCursor({ [element.dataset.recording]: axis.origin + axis.scale * x });
+    announceCursor();
   });
   map.on("plotly_selected", (selection) => {
     if (!selection?.range || !fields()) return;

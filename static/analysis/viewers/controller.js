@@ -1,6 +1,9 @@
 // What the scan and radiograph viewers share: fetching, read-outs, keys and the weld page's cursor.
 
 import { request } from "../../seamline/fragments.js";
+import { currentCursor, onCursor } from "../../inspections/pages/weld/cursor.js";
+
+const RETRY_MS = 5000;
 
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
@@ -13,6 +16,11 @@ export function quantity(value, decimals, unit = "", signDisplay = "negative") {
 
 export class Controller {
   #frame = 0;
+  #layoutRequest = null;
+  #marks = [];
+  #follow = null;
+  #missed = null; // The cursor, while it names an indication that the layout does not have yet.
+  #lastSeek = NaN;
 
   constructor(root, signal, draw) {
     Object.assign(this, { root, signal, draw });
@@ -68,6 +76,26 @@ export class Controller {
     }
   }
 
+  /** Fetch a layout for `show`, until it has come or a later call has taken this one's place. */
+  async loadLayout(url, query, show) {
+    const request = (this.#layoutRequest = Symbol());
+    const isWanted = () => request === this.#layoutRequest && !this.signal.aborted;
+    const layout = await this.fetch(url, query, "json");
+    if (!isWanted()) return;
+    if (!layout) {
+      setTimeout(() => isWanted() && this.loadLayout(url, query, show), RETRY_MS);
+      return;
+    }
+    this.#marks = layout.marks;
+    show(layout);
+    if (this.markOf(this.#missed?.indication)) this.#goTo(this.#missed);
+    this.redraw();
+  }
+
+  markOf(id) {
+    return this.#marks.find((mark) => mark.id === id);
+  }
+
   /** Give the keys back to the image. */
   focus() {
     const canvases = [...this.root.querySelectorAll("canvas")];
@@ -116,30 +144,37 @@ export class Controller {
     });
   }
 
-  /** Call `follow(at, indication)` when the weld page's cursor is set by anything but this viewer. */
+  /** Call `follow({at, indication})` now, and whenever anything but this viewer sets the cursor. */
   followCursor(follow) {
-    this.on(document, "seamline:cursor", ({ detail }) => {
-      const at = detail.at[this.recording];
-      const echoed = detail.indication == null && Math.abs(at - this.lastSeek) < 1e-6;
-      this.lastSeek = NaN;
-      if (echoed) return;
-      this.#link(at);
-      follow(at, detail.indication);
-      this.redraw();
-    });
+    this.#follow = follow;
+    const own = ({ at, indication }) => ({ at: at[this.recording], indication });
+    onCursor((cursor) => this.#goTo(own(cursor)), this.signal);
+    this.#goTo("alone" in this.root.dataset ? this.initial : own(currentCursor()));
   }
 
-  seek(at) {
-    if (at == null || at === this.lastSeek) return;
-    this.lastSeek = at;
-    this.#link(at);
+  #goTo(place) {
+    this.#lastSeek = NaN;
+    this.#missed = this.markOf(place.indication) ? null : place;
+    this.#link(place);
+    this.#follow(place);
+    this.redraw();
+  }
+
+  /** Tell the page that the viewer has moved by itself, perhaps to an indication. */
+  seek(at, indication = null) {
+    this.#missed = null;
+    this.#link({ at, indication });
+    if (at == null || at === this.#lastSeek) return;
+    this.#lastSeek = at;
     const detail = { recording: this.recording, at };
     document.dispatchEvent(new CustomEvent("seamline:seek", { detail }));
   }
 
-  #link(at) {
+  /** The full page opens on what is shown here. */
+  #link({ at, indication }) {
     const link = this.root.querySelector("[data-full-page]");
-    if (link && at != null) link.search = new URLSearchParams({ at });
+    const known = Object.entries({ at, indication }).filter(([, value]) => value != null);
+    if (link) link.search = new URLSearchParams(known);
   }
 }
 

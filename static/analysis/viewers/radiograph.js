@@ -25,7 +25,7 @@ const BOX_TOOLS = ["mark", "choose", "resize"];
 const MAX_OPENING_ZOOM = 4; // Times the whole film. The seam around an indication stays in view.
 
 export function mount(root, signal) {
-  new RadiographViewer(root, signal).start();
+  new RadiographViewer(root, signal).loadLayout();
 }
 
 class RadiographViewer {
@@ -44,13 +44,18 @@ class RadiographViewer {
       open: (id) => this.openAndSeek(id),
       onRun: () => this.loadLayout(),
     });
+    this.controller.on(document, "seamline:changed", () => this.loadLayout());
   }
 
-  async start() {
+  loadLayout() {
+    this.controller.loadLayout(this.root.dataset.filmUrl, {}, (layout) => {
+      this.layout = layout;
+      if (!this.film) this.start();
+    });
+  }
+
+  start() {
     const { controller, controls } = this;
-    this.place = controller.initial;
-    controller.followCursor((at, indication) => this.follow((this.place = { at, indication })));
-    if (!(await this.loadLayout())) return;
     const { size, greys, window } = this.layout;
     const fetchTile = (query) => controller.fetch(this.root.dataset.tileUrl, query, "arrayBuffer");
     this.film = new Film(this.layout, fetchTile, () => controller.redraw());
@@ -62,21 +67,11 @@ class RadiographViewer {
     this.setTool("pan");
     this.bindControls();
     this.bindPointers();
-    controller.on(document, "seamline:changed", () => this.loadLayout());
-    this.follow(this.place);
-  }
-
-  async loadLayout() {
-    const layout = await this.controller.fetch(this.root.dataset.filmUrl, {}, "json");
-    if (!layout) return false;
-    this.layout = layout;
-    this.controller.redraw();
-    return true;
+    controller.followCursor((place) => this.follow(place));
   }
 
   follow({ at, indication }) {
-    if (!this.film) return;
-    const mark = this.layout.marks.find(({ id }) => id === indication);
+    const mark = this.controller.markOf(indication);
     if (mark) {
       this.open(mark);
       this.list.choose([mark.id]);
@@ -87,10 +82,10 @@ class RadiographViewer {
   }
 
   openAndSeek(id) {
-    const mark = this.layout?.marks.find((each) => each.id === id);
+    const mark = this.controller.markOf(id);
     if (!mark) return;
     this.open(mark);
-    this.controller.seek(this.cross[0]);
+    this.controller.seek(this.cross[0], id);
   }
 
   /** Bring a mark to the middle, large enough to judge. */
@@ -168,8 +163,8 @@ class RadiographViewer {
     if (PROMPTS[this.tool]) {
       return this.setPoints(this.points.length === 1 ? [this.points[0], point] : [point]);
     }
-    this.controller.seek(point[0]);
     const [mark] = this.overlaid ? overlay.marksIn(this.plot, this.layout, [point, point]) : [];
+    this.controller.seek(point[0], mark?.id);
     if (!mark) return;
     this.crossHidden = true;
     this.list.pick(mark.id);

@@ -6,7 +6,8 @@ export class ReviewList {
 
   /** `open(id)` brings an indication into view, and `onRun()` hears of a new search. */
   constructor(element, controller, { open, onRun }) {
-    Object.assign(this, { element, controller, open, onRun });
+    Object.assign(this, { element, controller, open, onRun, run: element.dataset.run });
+    this.choose([]); // The list may have loaded before this script.
     controller.on(element, "seamline:loaded", () => this.#restore());
     controller.on(element, "submit", () => (this.#reviewed = true));
     controller.on(element, "click", ({ target }) => {
@@ -104,7 +105,7 @@ export class ReviewList {
   /** After a review, go on to the next unreviewed indication. */
   #restore() {
     const { run } = this.element.querySelector("[data-run]").dataset;
-    if (this.run && this.run !== run) this.onRun();
+    if (this.run !== run) this.onRun();
     this.run = run;
     const saved = this.#reviewed && !this.element.querySelector('[role="alert"]');
     if (this.#reviewed) this.controller.focus();

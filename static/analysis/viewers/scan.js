@@ -24,6 +24,7 @@ class ScanViewer {
   // `reference` is a second cursor, to measure from. `draft` is what a sizing form holds.
   state = { group: null, position: 0, beam: 0, sample: 0, image: null, gain: 0 };
   wanted = 0; // The position asked for. `state` keeps the one on screen until that has arrived.
+  wantedGroup = 0;
   images = new Map();
 
   constructor(root, signal) {
@@ -41,9 +42,9 @@ class ScanViewer {
       this.loadViews(this.state.group);
       this.move(this.wanted, { quietly: true, cursor: () => ({}) });
     });
-    const reload = () => this.state.group && this.loadGroup(this.state.group.index);
+    const reload = () => this.loadGroup(this.wantedGroup);
     this.list = new ReviewList(root.querySelector("[data-review-list]"), this.controller, {
-      open: (id) => this.open(this.state.group?.marks.find((mark) => mark.id === id)),
+      open: (id) => this.open(this.controller.markOf(id)),
       onRun: reload,
     });
     this.controller.on(document, "seamline:changed", reload);
@@ -54,23 +55,29 @@ class ScanViewer {
     const remembered = localStorage.getItem(PALETTE_KEY);
     if (remembered in controller.initial.palettes) controls.palette.value = remembered;
     this.setGain(0);
-    this.place = controller.initial;
-    controller.followCursor((at, indication) => this.follow((this.place = { at, indication })));
-    if (!(await this.loadGroup(0))) return;
+    await this.whenShown(0);
     this.bindControls();
     this.bindPointers();
-    if (!this.follow(this.place)) this.move(0, { quietly: true });
+    controller.followCursor((place) => this.follow(place));
+  }
+
+  /** Resolves once a group is on screen, and never if a later call has taken this one's place. */
+  whenShown(index) {
+    return new Promise((resolve) => {
+      this.onShown = resolve;
+      if (index === this.wantedGroup && index === this.state.group?.index) resolve();
+      else this.loadGroup(index);
+    });
   }
 
   /** Load a group, or the same one again with its present alignment and indications. */
-  async loadGroup(index) {
-    const requestId = (this.requestId = Symbol());
-    const layout = await this.controller.fetch(
-      this.root.dataset.groupUrl,
-      { group: index },
-      "json",
-    );
-    if (!layout || requestId !== this.requestId) return false;
+  loadGroup(index) {
+    this.wantedGroup = index;
+    const show = (layout) => this.showGroup(index, layout);
+    this.controller.loadLayout(this.root.dataset.groupUrl, { group: index }, show);
+  }
+
+  showGroup(index, layout) {
     const [before, group] = [this.state.group, new Group(index, layout)];
     this.state.group = group;
     this.tofd.show();
@@ -89,8 +96,7 @@ class ScanViewer {
     position.parentElement.hidden = group.positions === 1 && !group.tofd;
     this.section.plot.canvas.parentElement.hidden = group.tofd;
     this.controller.out.waiting.hidden = group.views.length > 0;
-    this.controller.redraw();
-    return true;
+    this.onShown();
   }
 
   percentAt({ beam, sample }) {
@@ -122,23 +128,28 @@ class ScanViewer {
     });
   }
 
-  /** Go to the weld page's cursor. False if it names no place in this group. */
+  /** Go to the weld page's cursor. */
   follow({ at, indication }) {
-    const { group } = this.state;
-    const mark = group?.marks.find(({ id }) => id === indication);
-    if (mark && !this.list.chosen.has(mark.id)) this.list.choose([mark.id]);
-    if (mark?.position != null) this.open(mark, { quietly: true });
-    else if (at != null && group?.travel.own)
-      this.move(group.positionAt(at, "own"), { quietly: true });
-    else return false;
-    return true;
+    const mark = this.controller.markOf(indication);
+    if (indication && !this.list.chosen.has(indication)) this.list.choose(mark ? [mark.id] : []);
+    if (mark) this.open(mark, { quietly: true });
+    else this.goAlong(at, this.wantedGroup);
   }
 
-  async open(mark, options) {
+  /** Go to a place in the recording's own axis. A group that has no such place stays where it is. */
+  async goAlong(at, index) {
+    await this.whenShown(index);
+    const { group, image } = this.state;
+    if (at != null && group.travel.own) this.move(group.positionAt(at, "own"), { quietly: true });
+    else if (!image) this.move(0, { quietly: true });
+  }
+
+  async open(mark, { quietly = false } = {}) {
     if (!mark) return;
-    if (mark.position == null) return this.follow({ at: (mark.start + mark.end) / 2 });
-    if (mark.group !== this.state.group.index && !(await this.loadGroup(mark.group))) return;
-    this.move(mark.position, { ...options, cursor: () => this.state.group.displayed(mark) });
+    if (mark.position == null) return this.goAlong((mark.start + mark.end) / 2, this.wantedGroup);
+    await this.whenShown(mark.group);
+    this.move(mark.position, { quietly: true, cursor: () => this.state.group.displayed(mark) });
+    if (!quietly) this.controller.seek(this.state.group.ownAt(mark.position), mark.id);
   }
 
   /** `cursor(image)` may give the beam and sample to go to, once the image has come. */
@@ -224,12 +235,9 @@ class ScanViewer {
       localStorage.setItem(PALETTE_KEY, controls.palette.value);
       this.setGain(state.gain);
     });
-    controller.on(controls.group, "change", async () => {
-      const at = state.group.ownAt(state.position);
-      if (!(await this.loadGroup(Number(controls.group.value)))) return;
-      const along = at != null && state.group.travel.own;
-      this.move(along ? state.group.positionAt(at, "own") : 0, { quietly: true });
-    });
+    controller.on(controls.group, "change", () =>
+      this.goAlong(state.group.ownAt(state.position), Number(controls.group.value)),
+    );
 
     const zoom = (factor) => () => {
       if (state.group.tofd) this.travel.zoom(factor, this.wanted / state.group.positions);

@@ -1,6 +1,5 @@
 // Ties the charts, the cursor and the viewer beneath them together. Events on the document:
 //
-//   seamline:cursor  sent here when the cursor is set: {at: {recording: own-axis value}, indication}
 //   seamline:seek    sent by a viewer that moved by itself: {recording, at}
 //   seamline:choose  sent by the findings: {indication}
 //   seamline:band    sent here on a click in an indication's band: its id
@@ -8,6 +7,7 @@
 import { activate, request } from "../../../seamline/fragments.js";
 import { isBegun } from "../../../seamline/swap.js";
 import { Chart } from "./chart.js";
+import { announceCursor, currentCursor, setCursor } from "./cursor.js";
 
 const RETRY_MS = 5000;
 
@@ -20,7 +20,6 @@ export function mount(element) {
   const charts = new Map();
   let viewers = [];
   let shown = null; // The open viewer, with the controller that ends it.
-  let cursor = { at: {}, indication: null };
   let pendingChoice = null; // An indication that was chosen before its band had arrived.
 
   async function fetchCharts(query) {
@@ -104,16 +103,13 @@ export function mount(element) {
     shown = viewer && { ...viewer, controller: new AbortController() };
     if (!viewer) return;
 
-    const query = new URLSearchParams();
-    if (viewer.recording in cursor.at) query.set("at", cursor.at[viewer.recording]);
-    if (cursor.indication) query.set("indication", cursor.indication);
     const fragment = document.createElement("div");
-    fragment.dataset.fragment = `${viewer.url}?${query}`;
+    fragment.dataset.fragment = viewer.url;
     part("viewer").replaceChildren(fragment);
     activate(part("viewer"), shown.controller.signal);
   }
 
-  function setCursor(chart, x, indication = null) {
+  function moveCursor(chart, x, indication = null) {
     chart.moveCursor(x);
     chart.reveal(x);
     // Of a recording's segments, the one that covers this place is sorted last, and so wins.
@@ -121,11 +117,12 @@ export function mount(element) {
       (a, b) => within(x, a.extent) - within(x, b.extent),
     );
     const at = Object.fromEntries(stretches.map((each) => [each.recording, toOwn(each, x)]));
-    cursor = { at, indication };
+    setCursor(at, indication);
   }
 
   /** Keep the cursor on what the open viewer shows, when that has been aligned elsewhere. */
   function followAlignment() {
+    const cursor = currentCursor();
     const at = cursor.at[shown?.recording];
     for (const chart of charts.values()) {
       const places = (chart.data?.stretches ?? [])
@@ -133,7 +130,7 @@ export function mount(element) {
         .map((stretch) => [toChart(stretch, at), stretch.extent]);
       if (places.some(([x]) => Math.abs(x - chart.position) < 1e-6)) continue;
       const [x] = places.find(([x, extent]) => within(x, extent)) ?? [];
-      if (x !== undefined) setCursor(chart, x, cursor.indication);
+      if (x !== undefined) moveCursor(chart, x, cursor.indication);
     }
   }
 
@@ -144,14 +141,15 @@ export function mount(element) {
     const covering = candidates.filter(({ recording }) => here(recording));
     const viewer = covering.find(({ run }) => run === shown?.run) ?? covering[0] ?? candidates[0];
     if (viewer) open(viewer);
-    document.dispatchEvent(new CustomEvent("seamline:cursor", { detail: cursor }));
+    announceCursor();
   }
 
   function onPick(chart, x, track) {
     const bands = track ? chart.data.bands.filter(({ extent }) => within(x, extent)) : [];
     const band = bands.find(({ recording }) => track.recordings.includes(recording)) ?? bands[0];
+    pendingChoice = null;
     // A viewer jumps to an indication's peak, so a click names the indication to the findings only.
-    setCursor(chart, x);
+    moveCursor(chart, x);
     announce(chart, x, track?.recordings ?? []);
     if (band) document.dispatchEvent(new CustomEvent("seamline:band", { detail: band.id }));
   }
@@ -163,7 +161,7 @@ export function mount(element) {
       if (!band) continue;
       pendingChoice = null;
       const middle = (band.extent[0] + band.extent[1]) / 2;
-      setCursor(chart, middle, indication);
+      moveCursor(chart, middle, indication);
       announce(chart, middle, [band.recording]);
     }
   }
@@ -171,9 +169,10 @@ export function mount(element) {
   document.addEventListener("seamline:changed", refresh);
   document.addEventListener("seamline:choose", ({ detail }) => choose(detail));
   document.addEventListener("seamline:seek", ({ detail }) => {
+    pendingChoice = null;
     for (const chart of charts.values()) {
       const stretch = chart.data?.stretches.find(({ recording }) => recording === detail.recording);
-      if (stretch) setCursor(chart, toChart(stretch, detail.at));
+      if (stretch) moveCursor(chart, toChart(stretch, detail.at));
     }
   });
   refresh();
