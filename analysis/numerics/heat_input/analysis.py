@@ -1,10 +1,12 @@
 """Analyse a power log: measure each arc, make its profiles, and search them for indications."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from analysis.numerics.heat_input.baseline import PowerBaseline, compare_log
 from analysis.numerics.heat_input.energy import Arc, MeasuredArcs, measure_arcs
+from analysis.numerics.heat_input.estimated_speed import with_estimated_speeds
 from analysis.numerics.heat_input.gas import highest_flow
 from analysis.numerics.heat_input.indications import Findings, find_indications
 from analysis.numerics.heat_input.profiles import ArcProfiles, make_profiles
@@ -27,7 +29,7 @@ SPEED_SOURCES = {
     "given": "The travel speed was entered.",
     "logged": "The travel speed is the logged one.",
     "estimated": (
-        "The travel speed is estimated, by taking each arc to cover the weld's whole length. "
+        "The travel speed is estimated, by taking each run to cover the weld's whole length. "
         "Enter the speed to replace the estimate."
     ),
     None: "Without a travel speed or the weld's length, there is no energy per millimetre.",
@@ -63,6 +65,8 @@ def analyse_power(
         )
 
     layers = passes.assign([arc.span_s for arc in measured.arcs])
+    timed = with_estimated_speeds(measured.arcs, layers, settings.length_mm)
+    measured = replace(measured, arcs=timed)
     own = {layer: passes.settings.get(layer, settings) for layer in layers}
     factors = {layer: _efficiency(each) for layer, each in own.items()}
     efficiencies = [factors[layer][0] for layer in layers]

@@ -27,14 +27,20 @@ class Arc:
     speed_mm_s: float | None
     speed_source: str | None
     logged_speed_mm_s: float | None
+    # With an estimated speed: how many times higher its heat input is if it is part of a run.
+    restart_factor: float = 1.0
 
     @property
     def span_s(self) -> tuple[float, float]:
         return float(self.edges_s[0]), float(self.edges_s[-1])
 
     @property
+    def duration_s(self) -> float:
+        return float(np.ptp(self.edges_s))
+
+    @property
     def length_mm(self) -> float | None:
-        return self.speed_mm_s and self.speed_mm_s * float(np.ptp(self.edges_s))
+        return self.speed_mm_s and self.speed_mm_s * self.duration_s
 
     def mean(self, channel: FloatArray | None) -> float | None:
         return None if channel is None else _mean(channel[self.rows], self.edges_s)
@@ -97,7 +103,7 @@ def measure_arcs(log: Readings, settings: PowerSettings) -> MeasuredArcs:
         rows = slice(start, stop)
         edges_s = np.append(log.time_s[rows], log.time_s[stop - 1] + durations_s[stop - 1])
         logged_mm_s = None if log.speed_mm_s is None else _mean(log.speed_mm_s[rows], edges_s)
-        speed_mm_s, source = _speed(logged_mm_s, edges_s, settings)
+        speed_mm_s, source = _speed(logged_mm_s, settings)
         measured.append(
             Arc(
                 rows=rows,
@@ -131,13 +137,9 @@ def _mean(values: FloatArray, edges_s: FloatArray) -> float:
     return float(np.average(values, weights=np.diff(edges_s)))
 
 
-def _speed(
-    logged_mm_s: float | None, edges_s: FloatArray, settings: PowerSettings
-) -> tuple[float | None, str | None]:
+def _speed(logged_mm_s: float | None, settings: PowerSettings) -> tuple[float | None, str | None]:
     if settings.speed_mm_s:
         return settings.speed_mm_s, "given"
     if logged_mm_s:
         return logged_mm_s, "logged"
-    if settings.length_mm:
-        return settings.length_mm / float(np.ptp(edges_s)), "estimated"
     return None, None

@@ -58,7 +58,7 @@ def find_indications(
     failed = not all(map(math.isfinite, distances))
     gas_losses, gas_note = _check_gas(arcs, highest_flow, settings, comparison)
     detections: list[Detection] = []
-    doubts = [*_unchecked_limits(arcs, limits)]
+    doubts = [*_unchecked_limits(arcs, limits), *_undecided_heat_input(arcs, limits)]
     for profiles in arcs:
         found = [*gas_losses.get(profiles.index, ())]
         found += [
@@ -134,6 +134,8 @@ def _outside_limits(
         ):
             if not limit:
                 continue
+            if (name, side) == ("Heat input", "below") and profiles.arc.restart_factor > 1:
+                continue  # The estimate is only the least that it can be.
             judged = profiles.steady
             if name == "Gas flow":
                 judged = gas.after_surge(profiles) if sign > 0 else gas.after_meter_lag(profiles)
@@ -164,6 +166,22 @@ def _unchecked_limits(arcs: list[ArcProfiles], limits: dict[str, Limits]) -> Ite
             yield f"The {name.lower()} has no known unit in this log, so its limits are unchecked."
     if missing:
         yield f"The {' and '.join(missing)} could not be found, so the limits are unchecked."
+
+
+def _undecided_heat_input(arcs: list[ArcProfiles], limits: dict[str, Limits]) -> Iterator[str]:
+    """Say so if only the unknown travel speed can tell whether an arc kept to its limits."""
+    if not (pair := limits.get("Heat input")):
+        return
+    for each in arcs:
+        if each.arc.restart_factor > 1 and (series := each.series.get("Heat input")):
+            least = series.values[each.steady]
+            most = least * each.arc.restart_factor
+            if (least < (pair.low or 0)).any() or (most > (pair.high or math.inf)).any():
+                yield (
+                    "The arcs may be whole runs or parts of one, so the heat input cannot be "
+                    "checked against its limits. Enter the travel speed."
+                )
+                return
 
 
 def _has_limit(change: Detection, limits: dict[str, Limits]) -> bool:

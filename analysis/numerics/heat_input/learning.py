@@ -15,6 +15,7 @@ from analysis.numerics.heat_input.baseline import (
     main_arcs,
 )
 from analysis.numerics.heat_input.energy import measure_arcs
+from analysis.numerics.heat_input.estimated_speed import with_estimated_speeds
 from analysis.numerics.heat_input.indications import find_indications
 from analysis.numerics.heat_input.profiles import ROUGHNESS_NAMES, ArcProfiles, make_profiles
 from analysis.numerics.heat_input.readings import take_readings
@@ -75,6 +76,7 @@ def learn_by_pass(
         if not (arcs := measure_arcs(readings, whole).arcs):
             raise MeasurementError("The log shows no arc, so it cannot be part of a baseline.")
         layers, flow = assign([arc.span_s for arc in arcs]), gas.highest_flow(readings)
+        arcs = with_estimated_speeds(arcs, layers, whole.length_mm)
         for layer, own in by_pass(layers, make_profiles(readings, arcs, whole)).items():
             members.setdefault(layer, {})[index] = _Member(own, readings.sample_step_s, flow)
     if not members:

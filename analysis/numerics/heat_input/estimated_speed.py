@@ -1,0 +1,46 @@
+"""Estimate travel speeds from the weld's length, where none is entered or logged.
+
+One run covers the length once. A log with several arcs does not say whether each is a run, or
+whether the welder stopped and restarted. The second reading gives the higher heat input.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+
+from analysis.numerics.heat_input.energy import Arc
+from analysis.numerics.passes import by_pass
+from inspections.standards.pass_order import are_runs
+
+ALIKE_FACTOR = 1.5  # Whole runs of one pass differ in duration by less than this.
+
+
+def with_estimated_speeds(
+    arcs: Sequence[Arc], layers: Sequence[str], length_mm: float | None
+) -> list[Arc]:
+    """`layers` names each arc's pass, or is "" where it has none."""
+    if not length_mm:
+        return list(arcs)
+    is_run = are_runs([arc.duration_s for arc in arcs])
+    runs_s = by_pass(compress(layers, is_run), (arc.duration_s for arc in compress(arcs, is_run)))
+    root_has_parts = len(runs_s.get("root", ())) > 1
+
+    def estimated(arc: Arc, layer: str, is_tack: bool) -> Arc:
+        own_s = runs_s.get(layer) or [max(each.duration_s for each in arcs)]
+        if layer == "root":  # It is a single run, however many arcs it took.
+            run_s, are_whole = sum(own_s), True
+        else:
+            run_s = max(own_s) if is_tack else arc.duration_s
+            are_alike = max(own_s) < ALIKE_FACTOR * min(own_s)
+            are_whole = len(own_s) == 1 or (bool(layer) and are_alike and not root_has_parts)
+        return replace(
+            arc,
+            speed_mm_s=length_mm / run_s,
+            speed_source="estimated",
+            restart_factor=1.0 if are_whole else sum(own_s) / run_s,
+        )
+
+    return [
+        arc if arc.speed_mm_s else estimated(arc, layer, is_tack=not counts)
+        for arc, layer, counts in zip(arcs, layers, is_run, strict=True)
+    ]
