@@ -42,6 +42,9 @@ _FACTORS = {
     "wire": {"m min": 1, "in min": 0.0254, "ipm": 0.0254},
 }
 _DATE_CELL = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
+# How Excel saves `1-2` or `3/14` to CSV. Capitals, as in SEP-10, are somebody's code.
+_MONTH = "(Jan|Feb|Mar|Mrz|Apr|Ma[yi]|Jun|Jul|Aug|Sep|O[ck]t|Nov|De[cz])"
+_DATE_TEXT = re.compile(rf"\d\d?(-|\. ){_MONTH}(-\d\d)?|{_MONTH}[- ]\d\d|\d\d?/\d\d?/(19|20)\d\d")
 _MIDNIGHT = re.compile(r"(?<=^\d{4}-\d\d-\d\d) 00:00:00$")  # As a workbook holds a day.
 _SCHEDULE = re.compile(r"(sch(edule)?|s)[ .-]*\d+s?|\d+s|(sch[ .-]*)?(std|x?xs)", re.IGNORECASE)
 # Before what a spreadsheet would take for a formula, a CSV export puts an apostrophe.
@@ -147,7 +150,7 @@ class Rows:
                 f"the file does not say which alphabet it is in, so “{cell[:40]}” may be "
                 "misread. Save the list as XLSX or as CSV UTF-8."
             )
-        if self.table.body.file_format == "XLSX" and _DATE_CELL.fullmatch(cell):
+        if (_DATE_CELL if self.table.body.file_format == "XLSX" else _DATE_TEXT).fullmatch(cell):
             raise ValueError(
                 "the spreadsheet has turned this code into a date. Format the column as text, "
                 "and type the code again."

@@ -149,7 +149,7 @@ def test_reassigning_an_arc_reopens_the_weld_and_judges_it_again(
 
     weld.refresh_from_db()
     assert (weld.verdict, used(log)) == (None, ["root root "])
-    assert [each.segment_index for each in weld.indications.current()] == [1]
+    assert [each.segment_index for each in weld.indications.current()] == [0, 1]  # Halves.
 
 
 def test_new_passes_of_a_wps_leave_a_judged_weld_as_it_was(weld, manager, work, client):
