@@ -91,17 +91,17 @@ def accuracy_row(work: str, counts: Counter[str]) -> Accuracy:
     found = counts["found"], counts["flaws"] + counts["left_flaws"]
     planar = counts["planar_found"], counts["planar"] + counts["left_planar"]
     marked = counts["marked"], counts["sound"]
+    assert counts["tubes_refused"] == counts["tubes"], "Small tubes are for the inspector."
     return Accuracy(
         work=work,
         result=f"{found[0]} of {found[1]} flaws found, {planar[0]} of {planar[1]} planar; "
         f"{marked[0]} of {marked[1]} sound centimetres marked",
         data="real",
         seen=True,  # The held-back films too: rules were added after their first search.
-        target="85 % found, 90 % of planar, 10 % marked and small tubes left to the inspector",
+        target="85 % found, 90 % of planar and 10 % marked",
         met=found[0] >= 0.85 * found[1]
         and planar[0] >= 0.9 * planar[1]
-        and marked[0] <= 0.1 * marked[1]
-        and counts["tubes_refused"] == counts["tubes"],
+        and marked[0] <= 0.1 * marked[1],
     )
 
 

@@ -115,7 +115,7 @@ def score(work: str, cases: Iterable[Case], *, seen: bool = True) -> Accuracy:
     return Accuracy(
         work=work,
         result=f"{placed} of {due} flaws placed, heights off by {error_mm:.1f} mm; "
-        f"{other} other calls in {scans} scans",
+        f"other calls: {other} in {scans} scans",
         data="simulated",
         seen=seen,
         target="95 %, 1.5 mm and 1 other call in 12 scans",
