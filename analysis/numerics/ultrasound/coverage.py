@@ -10,7 +10,7 @@ MOST_BEAMS_LOST = 0.1  # Neighbouring beams overlap, and cover for this share.
 COUPLING_LOSS_DB = 9.0  # The fall of the grain noise when sound no longer enters the part.
 REFERENCE_PERCENT = 80.0  # The height to which a reference reflector is usually set.
 NOISY_PERCENT = REFERENCE_PERCENT / 8  # RMS. Under it, a high threshold is the user's own choice.
-COUPLED_QUANTILE = 0.75  # Of the noise along the scan: still coupled if most of the scan is not.
+COUPLED_QUANTILE = 0.92  # Of the noise along the scan: still coupled if most of the scan is not.
 LONGEST_STEP = 3.0  # In usual steps: beyond it, the encoder jumped.
 
 NO_DATA = "No data was recorded."

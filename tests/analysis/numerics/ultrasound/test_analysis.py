@@ -158,6 +158,15 @@ def test_clipped_echo_says_so_and_is_placed_in_its_middle():
     assert (found.depth_mm, found.offset_mm) == pytest.approx((10, 0), abs=0.5)
 
 
+def test_a_scan_that_is_dry_for_most_of_its_length_is_not_taken_for_a_quiet_one():
+    group = quiet_group(100, position_mm=np.arange(100.0))
+    group.amplitude[10:] *= 0.2
+
+    (gap,) = analyse(group).gaps
+
+    assert (gap.start, gap.end, gap.reason) == (9.5, 99, "Coupling was lost.")
+
+
 def test_missing_data_lost_coupling_noise_and_encoder_jumps_are_not_inspected():
     synchronised = np.ones((100, 21), dtype=bool)
     synchronised[50:55] = False
