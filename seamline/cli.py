@@ -1,5 +1,6 @@
 """The `seamline` command: Django's management utility under the product's name."""
 
+import gc
 import io
 import os
 import sys
@@ -35,7 +36,6 @@ Keep it safe
 
 # These start with no settings, so they never touch an installation. Each names its app.
 STANDALONE = {
-    "analyse": "acquisition",
     "capture": "acquisition",
     "train": "acquisition",
     "demo": "seamline",
@@ -52,7 +52,7 @@ def main() -> None:
             from importlib import metadata  # It would cost every other command 20 ms.
 
             print(metadata.version("seamline"))
-        case ["help", name] if name in STANDALONE:
+        case ["help", name] if name in ("analyse", *STANDALONE):
             run([name, "--help"])
         case arguments:
             try:
@@ -62,9 +62,18 @@ def main() -> None:
 
 
 def run(arguments: list[str]) -> None:
+    name, argv = arguments[0], ["seamline", *arguments]
+    if name == "analyse":
+        gc.disable()  # Searching what is imported for garbage, now and at the exit, takes 60 ms.
+        from acquisition.standalone import command
+
+        gc.freeze()
+        gc.enable()
+        command.main(arguments[1:])
+        return
+
     from django.core import management
 
-    name, argv = arguments[0], ["seamline", *arguments]
     if name in STANDALONE:
         management.load_command_class(STANDALONE[name], name).run_from_argv(argv)
     else:

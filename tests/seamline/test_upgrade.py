@@ -14,6 +14,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 from django.db import connection
 
+from acquisition.standalone import command as analyse
 from analysis.jobs.runner import run_job
 from analysis.methods import runs
 from analysis.methods.scan import active_models, labelled_sets
@@ -128,7 +129,7 @@ def assert_every_array_opens():
     )
 
 
-def test_its_queued_jobs_run_and_its_scan_models_still_classify(release, work, tmp_path):
+def test_its_queued_jobs_run_and_its_scan_models_still_classify(release, work, tmp_path, capsys):
     WAYS[-1](release, tmp_path)
     queued = [job for model in jobs.job_models() for job in model.objects.filter(status="queued")]
     assert len({type(job) for job in queued}) == 7  # With the reference weld's baseline.
@@ -148,5 +149,7 @@ def test_its_queued_jobs_run_and_its_scan_models_still_classify(release, work, t
     original = files.local_path(crack.recording.uploads.get().file)
     scan = shutil.copy(original, tmp_path / "scan.npz")
     for model in TrainedModel.objects.exclude(name="Queued model"):
-        line = json.loads(command("analyse", "--model", files.local_path(model.file), scan))
+        capsys.readouterr()
+        analyse.main(["--model", str(files.local_path(model.file)), str(scan)])
+        line = json.loads(capsys.readouterr().out)
         assert line["indications"][0]["defect"] == "crack", model

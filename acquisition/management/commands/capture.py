@@ -20,9 +20,8 @@ from acquisition.capture.server import RequestRejectedError, Server
 from acquisition.capture.session import Session
 from acquisition.capture.spool import Header
 from acquisition.capture.uploader import Uploader
-from acquisition.management.commands import analyse
-from acquisition.management.commands.analyse import positive
 from acquisition.simulators.arc import CASES
+from acquisition.standalone.command import positive
 
 # As POST uploads/ takes them. A recording made offline must not be refused for them later.
 MAX_MM = 1e6
@@ -36,7 +35,9 @@ class Command(BaseCommand):
         "--token-file, or is asked for."
     )
     requires_system_checks = []
-    suppressed_base_arguments = analyse.Command.suppressed_base_arguments
+    suppressed_base_arguments = {
+        *("--version", "--settings", "--pythonpath", "--no-color", "--force-color", "--verbosity")
+    }
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument

@@ -105,7 +105,7 @@ class Clock:
 
     def _from_numbers(self, readings: Readings) -> tuple[FloatArray, datetime | None]:
         choice, stamps = self.columns["time"], readings["time"][:, 0]
-        if max(stamps.max(), -stamps.min()) > MAX_STAMP:
+        if readings.peaks[self.column] > MAX_STAMP:
             place = readings.place(int(np.abs(stamps).argmax()), self.column)
             raise MeasurementError(f"{place} is not a time. Correct or delete that line.")
         first = float(stamps[0])
@@ -123,8 +123,9 @@ class Clock:
                 return seconds - seconds[0], None
             else:
                 unit_s = self._bare_unit_s(stamps, step)
-        stamps -= first
-        stamps *= unit_s
+        if (first, unit_s) != (0, 1):
+            stamps -= first
+            stamps *= unit_s
         return stamps, moment
 
     def _bare_unit_s(self, stamps: FloatArray, step: float) -> float:

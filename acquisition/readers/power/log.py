@@ -4,6 +4,7 @@ import math
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 
 from acquisition.readers.options import ReadOptions
 from acquisition.readers.power.channels import ROLES, build_channels, further_columns
@@ -62,8 +63,8 @@ def read_power_log(table: Table, options: ReadOptions) -> PowerLog:
     for name, column in logged.items():
         _fill_blanks(readings, column, name, values[name], notes)
     others = {column: readings[f"column {column}"][:, 0] for column in further}
-    for channel in others.values():
-        channel[_overloads(channel)] = np.nan
+    for column, channel in others.items():
+        channel[_overloads(channel, readings.peaks[column])] = np.nan
     time_s = _sort_by_time(time_s, [*values.values(), *others.values()])
 
     details: dict[str, str | float] = {}
@@ -121,18 +122,21 @@ def _refuse_mixed_segments(readings: Readings) -> None:
             )
 
 
-def _overloads(values: FloatArray) -> BoolArray:
-    if max(np.fmax.reduce(values), -np.fmin.reduce(values)) < min(ERROR_CODES):
-        return np.zeros(values.size, bool)
+def _overloads(values: FloatArray, peak: float) -> NDArray[np.intp]:
+    """Give the rows that hold no reading. `peak` is the largest size, or NaN if not known."""
+    if math.isnan(peak):
+        peak = max(np.fmax.reduce(values), -np.fmin.reduce(values))
+    if peak < min(ERROR_CODES):
+        return np.empty(0, np.intp)
     sizes = np.abs(values)
     is_code = np.isin(sizes, ERROR_CODES)
     highest = np.fmax.reduce(sizes, where=~is_code, initial=0)
-    return (sizes > MAX_VALUE) | (is_code & (sizes > 2 * highest) & (highest > 0))
+    return np.flatnonzero((sizes > MAX_VALUE) | (is_code & (sizes > 2 * highest) & (highest > 0)))
 
 
 def _refuse_overloads(readings: Readings, column: int, values: FloatArray) -> None:
-    if (absurd := _overloads(values)).any():
-        row = int(absurd.argmax())
+    if (absurd := _overloads(values, readings.peaks[column])).size:
+        row = int(absurd[0])
         raise MeasurementError(
             f"{readings.place(row, column)} holds {values[row]:g}, which is an overload or an "
             "error code, not a reading. Correct the cell, or delete that line."
@@ -157,8 +161,7 @@ def _fill_blanks(
     readings: Readings, column: int, name: str, values: FloatArray, notes: list[str]
 ) -> None:
     """Hold the last reading over empty cells. Slow channels are often logged only now and then."""
-    blank = np.isnan(values)
-    if not blank.any():
+    if not math.isnan(readings.peaks[column]) or not (blank := np.isnan(values)).any():
         return
     place = readings.place(int(blank.argmax()), column)
     if blank.all() or (name in ("current", "voltage", "power") and blank.mean() > MAX_BLANK_SHARE):
@@ -174,12 +177,14 @@ def _fill_blanks(
 
 def _sort_by_time(time_s: FloatArray, channels: list[FloatArray]) -> FloatArray:
     """Sort the channels in place, and give their times from zero."""
-    if (time_s[1:] < time_s[:-1]).any():
-        order = np.argsort(time_s, kind="stable")
-        for channel in (time_s, *channels):
-            channel[:] = channel[order]
-    time_s = spread_repeats(time_s)
-    time_s -= time_s[0]
+    if not (time_s[1:] > time_s[:-1]).all():
+        if (time_s[1:] < time_s[:-1]).any():
+            order = np.argsort(time_s, kind="stable")
+            for channel in (time_s, *channels):
+                channel[:] = channel[order]
+        time_s = spread_repeats(time_s)
+    if time_s[0]:
+        time_s -= time_s[0]
     return time_s
 
 

@@ -6,12 +6,9 @@ read one by one, which copes with marked thousands and finds the cell at fault.
 """
 
 import math
-import os
 import re
 from bisect import bisect_right
-from collections import deque
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -27,16 +24,17 @@ from acquisition.readers.tables.rows import sort_rows
 from acquisition.readers.tables.stamps import Cells
 from acquisition.readers.tables.table import Table, ask_decimal_mark
 from acquisition.readers.tables.text import INDEX_SHARE, STEP, Block, decode
+from analysis.numerics.threads import in_threads
 from inspections.storage.measurements import FloatArray, MeasurementError
 
 MAX_VALUES = 500_000_000  # In all the columns that are read: 4 GB.
 MAX_CELL_BYTES = 96  # Text is cut off here, far beyond any date and time.
-MAX_THREADS = 4  # More would only wait for the disk.
 MAX_FILL = 20  # A block is not made more than this many times longer by filling up its rows.
 
 _SPARE = re.compile(r"|comments?|remarks?|notes?", re.IGNORECASE)
 
-Parsed = tuple[FloatArray, list[Cells]]  # A block's (n_rows, n_columns) numbers, and its texts.
+# A block's (n_rows, n_columns) numbers, their `_peaks`, and its texts.
+Parsed = tuple[FloatArray, FloatArray, list[Cells]]
 
 
 @dataclass(frozen=True)
@@ -63,6 +61,7 @@ class Readings:
 
     table: Table
     arrays: dict[str, NDArray[Any]]
+    peaks: dict[int, float] = field(default_factory=dict)  # `_peaks`, by column.
     count: int = 0
     settings: dict[int, list[str]] = field(default_factory=dict)  # Repeated above these rows.
     remarks: int = 0
@@ -104,8 +103,9 @@ def read_columns(table: Table, **wanted: Numbers | Texts) -> Readings:
     for name, each in numbers.items():
         readings.arrays[name] = np.empty((len(span), len(each.columns)), each.dtype, each.order)
 
-    with closing(_in_threads(parser.parse_block, text.blocks_of(span))) as blocks:
-        for block, parsed in blocks:
+    blocks, peaks = text.blocks_of(span), np.zeros(len(parser.numbers))
+    with closing(in_threads(parser.parse_block, blocks)) as parsed_blocks:
+        for block, parsed in zip(blocks, parsed_blocks, strict=True):
             lines: range | NDArray[np.int32] = block.lines
             if parsed is None:
                 rows = sort_rows(table, table.body.part(block))
@@ -115,7 +115,8 @@ def read_columns(table: Table, **wanted: Numbers | Texts) -> Readings:
                 if not (lines := np.array(rows.data.lines, np.int32)).size:
                     continue
                 parsed = parser.parse_rows(replace(table, body=rows.data))
-            values, cells = parsed
+            values, block_peaks, cells = parsed
+            peaks = np.maximum(peaks, block_peaks)
             target = slice(readings.count, readings.count + len(lines))
             for name, each in numbers.items():
                 readings.arrays[name][target], values = np.hsplit(values, [len(each.columns)])
@@ -126,20 +127,8 @@ def read_columns(table: Table, **wanted: Numbers | Texts) -> Readings:
             readings.lines.append(lines)
             readings.count = target.stop
             text.progress(INDEX_SHARE + (1 - INDEX_SHARE) * block.stop / text.size_bytes, STEP)
+    readings.peaks = dict(zip(parser.numbers, peaks.tolist(), strict=True))
     return readings
-
-
-def _in_threads(
-    parse: Callable[[Block], Parsed | None], blocks: list[Block]
-) -> Generator[tuple[Block, Parsed | None], None, None]:
-    """Parse a few blocks ahead of the caller, and no more, so that they do not pile up."""
-    threads = min(os.cpu_count() or 1, MAX_THREADS)
-    with ThreadPoolExecutor(threads) as pool:
-        ahead = deque(pool.submit(parse, block) for block in blocks[:threads])
-        for index, block in enumerate(blocks, threads):
-            if index < len(blocks):
-                ahead.append(pool.submit(parse, blocks[index]))
-            yield block, ahead.popleft().result()
 
 
 class _Parser:
@@ -192,7 +181,8 @@ class _Parser:
             np.array([cell.encode()[:MAX_CELL_BYTES] for cell in part.texts(column)])
             for column in self.texts
         ]
-        return self._cell_by_cell(part), texts
+        values = self._cell_by_cell(part)
+        return values, _peaks(values), texts
 
     def _refuse_shifted(self, part: Table) -> None:
         """A cell too many may go unseen, where it pushes a number into a column for remarks."""
@@ -245,11 +235,11 @@ class _Parser:
         (batch,) = parsed.combine_chunks().to_batches()
         numbers = batch.select(range(len(self.numbers)))
         values = np.asarray(numbers.to_tensor(null_to_nan=True, row_major=False))
-        if not max(values.max(), -values.min()) <= self.largest:  # Also true of NaN.
+        if not (peaks := _peaks(values)).max() <= self.largest:  # Also true of NaN.
             empty = np.array([column.null_count for column in numbers.columns])
             if not self._allows_gaps(values, empty):
                 return None
-        return values, [_as_cells(batch.column(str(column))) for column in self.texts]
+        return values, peaks, [_as_cells(batch.column(str(column))) for column in self.texts]
 
     def _allows_gaps(self, values: FloatArray, empty: NDArray[np.int64]) -> bool:
         gaps = np.isnan(values)
@@ -281,6 +271,11 @@ class _Parser:
         return np.reshape(values, (len(part), len(columns)))
 
 
+def _peaks(values: FloatArray) -> FloatArray:
+    """Give the largest size in each column, or NaN if it has a gap."""
+    return np.maximum(values.max(axis=0), -values.min(axis=0))
+
+
 def _has_other_mark(cell: str, mark: DecimalMark) -> bool:
     return ("," if mark == "point" else ".") in cell and is_number(cell)
 
@@ -302,10 +297,12 @@ def _as_cells(column: Any) -> Cells:
     codes = np.frombuffer(content or b"", np.uint8, edges[-1])
     if sizes.min() == width == sizes.max():
         cells = codes.reshape(-1, width)
+        last = cells[:, -1]
     else:
         codes = np.r_[codes, np.zeros(width, np.uint8)]
         cells = sliding_window_view(codes, width)[edges[:-1]]
         cells *= np.arange(width) < sizes[:, np.newaxis]
+        last = codes[edges[1:] - 1]
     texts = cells.view(f"S{width}")[:, 0]
-    is_padded = (cells[:, 0] <= ord(" ")).any() or (codes[edges[1:] - 1] <= ord(" ")).any()
+    is_padded = min(cells[:, 0].min(), last.min()) <= ord(" ")
     return np.strings.strip(texts) if is_padded else texts

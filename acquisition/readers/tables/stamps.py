@@ -1,7 +1,7 @@
 """Parse a column of times of day, with or without dates, a block of rows at a time."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from typing import Any
@@ -23,9 +23,12 @@ from acquisition.readers.tables.times import (
 from inspections.storage.measurements import FloatArray, MeasurementError
 
 Cells = NDArray[np.bytes_]  # (n_rows,) in UTF-8
+Codes = NDArray[np.uint8]  # (n_rows, n_places), the bytes of such cells
 
 MAX_STAMP_CHARACTERS = 80
 MAX_DATES = 10_000  # In one column. So many are no dates, and each would be slow to parse.
+FOLDED_ROWS = 256
+ZERO = np.uint8(ord("0"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +39,61 @@ class Stamps:
 
 
 def distinct_cells(cells: Cells) -> tuple[list[str], NDArray[np.intp]]:
-    """Give the distinct cells, and each row's index into them. Runs of equal ones cost little."""
-    codes = _codes(cells)
+    """Give the distinct cells, and each row's index into them."""
+    first_rows, index = _distinct_rows(_codes(cells))
+    return [cell.decode(errors="replace") for cell in cells[first_rows].tolist()], index
+
+
+def _distinct_rows(codes: Codes) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Give the first row of each kind, and each row's kind. Runs of equal ones cost little."""
     if (codes[1:] == codes[:-1]).all():
-        return [cells[0].decode(errors="replace")], np.broadcast_to(np.intp(0), cells.size)
+        return np.zeros(1, np.intp), np.broadcast_to(np.intp(0), len(codes))
+    cells = np.ascontiguousarray(codes).view(f"S{codes.shape[1]}")[:, 0]
     starts = np.flatnonzero(np.r_[True, cells[1:] != cells[:-1]])
-    distinct, index = np.unique(cells[starts], return_inverse=True)
-    texts = [cell.decode(errors="replace") for cell in distinct.tolist()]
-    return texts, np.repeat(index, np.diff(starts, append=cells.size))
+    _, first, index = np.unique(cells[starts], return_index=True, return_inverse=True)
+    return starts[first], np.repeat(index, np.diff(starts, append=cells.size))
+
+
+class _Places:
+    """Cells, and the places in which they differ. In a block of stamps those are few."""
+
+    def __init__(self, codes: Codes) -> None:
+        self.codes = codes
+        # NumPy is slow on short rows, so many are laid end to end.
+        cut, width = len(codes) - len(codes) % FOLDED_ROWS, codes.shape[1]
+        folded = codes[:cut].reshape(-1, FOLDED_ROWS * width)
+        extremes = [folded.min(axis=0), folded.max(axis=0)] if cut else []
+        rows = np.vstack([codes[cut:], *(each.reshape(-1, width) for each in extremes)])
+        lowest, highest = rows.min(axis=0), rows.max(axis=0)
+        self.varies = lowest != highest
+        self.holds_digits = (lowest >= ZERO) & (highest <= ZERO + 9)
+
+    def by_shape(self) -> Iterator[tuple[str, NDArray[np.intp] | slice, "_Places"]]:
+        """Yield each shape (a text whose digits are zeros), with the rows that have it."""
+        first_rows, index = _distinct_rows(_zeroed(self.codes[:, self.varies & ~self.holds_digits]))
+        shapes = [_text(codes) for codes in _zeroed(self.codes[first_rows])]
+        if len(shapes) == 1:
+            yield shapes[0], slice(None), self
+            return
+        groups = np.split(np.argsort(index, kind="stable"), np.cumsum(np.bincount(index))[:-1])
+        for shape, rows in zip(shapes, groups, strict=True):
+            yield shape, rows, _Places(self.codes[rows])
+
+    def number(self, places: range) -> Any:
+        """Read the digits in these places: as an array, or as one number if all rows agree."""
+        value: Any = np.int32(0) if len(places) < 10 else np.float64(0)
+        for place in places:
+            codes = self.codes[:, place] if self.varies[place] else self.codes[0, place]
+            value *= 10
+            value += codes - ZERO
+        return value
+
+    def texts_around(self, places: range) -> tuple[list[str], NDArray[np.intp]]:
+        """Give the distinct texts that are left without these places, and each row's index."""
+        is_kept = np.ones(self.varies.size, bool)
+        is_kept[places] = False
+        first_rows, index = _distinct_rows(self.codes[:, self.varies & is_kept])
+        return [_text(codes[is_kept]) for codes in self.codes[first_rows]], index
 
 
 class StampParser:
@@ -65,50 +115,27 @@ class StampParser:
             texts, index = distinct_cells(days)
             dates = np.array([f"{without_clock(text)} ".encode() for text in texts])
             cells = np.strings.add(dates[index], cells)
-        codes = _codes(cells)
-        digits = codes - np.uint8(ord("0"))
-        digits *= digits < 10
-        shapes, index = distinct_cells(_cells(codes - digits))
-        seconds, date = np.full(cells.size, np.nan), np.zeros(cells.size, np.intp)
-        groups: list[Any] = [slice(None)]
-        if len(shapes) > 1:
-            groups = np.split(np.argsort(index, kind="stable"), np.cumsum(np.bincount(index))[:-1])
-        for number, (shape, rows) in enumerate(zip(shapes, groups, strict=True)):
+        seconds, date = np.full(cells.size, np.nan), np.zeros(cells.size, np.int32)
+        for shape, rows, places in _Places(_codes(cells)).by_shape():
             if len(self._dates) > MAX_DATES or not 0 < len(shape) <= MAX_STAMP_CHARACTERS:
                 continue
             if clock := CLOCK.search(shape):
-                is_first = not self._runs and number == index[0]
-                seconds[rows] = self._clock_seconds(digits[rows], clock, is_first)
-                start, end = _byte_span(clock, 0)
-                is_date = np.ones(codes.shape[1], np.uint8)
-                is_date[start:end] = 0
-                rest = codes[rows] * is_date
+                is_first = not self._runs and (isinstance(rows, slice) or rows[0] == 0)
+                seconds[rows] = self._clock_seconds(places, clock, is_first)
             elif ":" not in shape and not shape.endswith(" "):
-                seconds[rows], rest = 0, codes[rows]  # Spreadsheets write midnight as a date alone.
+                seconds[rows] = 0  # Spreadsheets write midnight as a date alone.
             else:
                 continue
-            texts, which = distinct_cells(_cells(rest))
-            numbers = [
-                self._dates.setdefault(text.replace("\0", ""), len(self._dates)) for text in texts
-            ]
+            texts, which = places.texts_around(_byte_span(clock, 0) if clock else range(0))
+            numbers = [self._dates.setdefault(text, len(self._dates)) for text in texts]
             date[rows] = np.array(numbers)[which] if len(texts) > 1 else numbers[0]
-        starts = np.flatnonzero(np.diff(date, prepend=-1))
+        starts = np.r_[0, np.flatnonzero(date[1:] != date[:-1]) + 1]
         self._runs.append(np.array([date[starts], np.diff(starts, append=date.size)]))
         return seconds
 
-    def _clock_seconds(
-        self, digits: NDArray[np.uint8], clock: re.Match[str], is_first: bool
-    ) -> FloatArray:
+    def _clock_seconds(self, places: _Places, clock: re.Match[str], is_first: bool) -> Any:
         def field(name: str) -> Any:
-            value: Any = (
-                np.zeros(len(digits), np.float64 if name == "fraction" else np.int32)
-                if clock[name]
-                else 0
-            )
-            for place in range(*_byte_span(clock, name)):
-                value *= 10
-                value += digits[:, place]
-            return value
+            return places.number(_byte_span(clock, name))
 
         hours, minutes, seconds = field("first"), field("second"), field("third")
         self._has_seconds |= bool(clock["third"] or clock["fraction"])
@@ -120,9 +147,10 @@ class StampParser:
         offset_s *= -1 if clock["sign"] == "-" else 1
         if is_first and (clock["sign"] or (clock["zone"] or "").upper() in ("Z", "UTC", "GMT")):
             self._offset_s = float(np.ravel(offset_s)[0])
-        total = (hours * 60 + minutes) * 60 + seconds - offset_s
-        total = total + field("fraction") / 10.0 ** len(clock["fraction"] or "")
-        return np.where((minutes < 60) & (seconds <= 60) & (abs(offset_s) < DAY_S), total, np.nan)
+        whole = seconds + ((hours * 60 + minutes) * 60 - offset_s)
+        total = whole + field("fraction") / 10.0 ** len(clock["fraction"] or "")
+        is_bad = (seconds > 60) | ((minutes >= 60) | (abs(offset_s) >= DAY_S))
+        return np.where(is_bad, np.nan, total) if np.any(is_bad) else total
 
     def finish(
         self, seconds: FloatArray, order: DateOrder | None, cell: Callable[[int], tuple[str, str]]
@@ -171,17 +199,20 @@ class StampParser:
         return moment.replace(tzinfo=zone)
 
 
-def _codes(cells: Cells) -> NDArray[np.uint8]:
+def _codes(cells: Cells) -> Codes:
     return np.ascontiguousarray(cells).view(np.uint8).reshape(cells.size, -1)
 
 
-def _cells(codes: NDArray[np.uint8]) -> Cells:
-    return np.ascontiguousarray(codes).view(f"S{codes.shape[1]}")[:, 0]
+def _zeroed(codes: Codes) -> Codes:
+    return np.where(codes - ZERO < 10, ZERO, codes)
 
 
-def _byte_span(match: re.Match[str], group: str | int) -> tuple[int, int]:
-    start, end = (len(match.string[: max(at, 0)].encode()) for at in match.span(group))
-    return start, end
+def _text(codes: Codes) -> str:
+    return codes.tobytes().rstrip(b"\0").decode(errors="replace")
+
+
+def _byte_span(match: re.Match[str], group: str | int) -> range:
+    return range(*(len(match.string[: max(at, 0)].encode()) for at in match.span(group)))
 
 
 def parse_moment(text: str, order: DateOrder | None = None) -> datetime | None:

@@ -1,8 +1,8 @@
 """A table that has been found in a sheet: its header, its place, and its decimal marks."""
 
 import re
-import statistics
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -95,7 +95,7 @@ class Table:
     def width(self) -> int:
         """How many cells most rows have, empty ones included."""
         rows = self.body.rows[:: len(self) // WIDTH_ROWS + 1]
-        return statistics.mode(row.count("\t") + 1 for row in rows)
+        return Counter(row.count("\t") + 1 for row in rows).most_common(1)[0][0]
 
     @cached_property
     def _marked_sample(self) -> list[list[str]]:

@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from typing import IO
 
 import numpy as np
-from numpy.typing import NDArray
 
+from acquisition.readers.tables.line_ends import LineEnds
 from inspections.storage.measurements import MeasurementError
 from inspections.storage.outcomes import Progress, no_progress
 
@@ -104,10 +104,9 @@ class Text:
             if kept == block.lines:
                 found.append(block)
             elif kept:
-                edges = block.start + np.r_[0, _line_ends(self.read(block))]
-                edges = np.r_[edges, block.stop]  # The file's last line may have no end.
-                start, stop = edges[[kept.start - block.lines.start, kept.stop - block.lines.start]]
-                found.append(Block(int(start), int(stop), kept))
+                ends, first = LineEnds(self.read(block), is_whole=True), block.lines.start
+                start, stop = (ends.start(line - first) for line in (kept.start, kept.stop))
+                found.append(Block(block.start + start, block.start + stop, kept))
         return found
 
     def _read(self, start: int, size: int) -> bytes:
@@ -115,39 +114,36 @@ class Text:
             self._file.seek(start)
             return self._file.read(size)
 
-    def _index(self) -> Iterator[tuple[Block, bytes, NDArray[np.intp]]]:
+    def _index(self) -> Iterator[tuple[Block, bytes, LineEnds]]:
         start, line = 0, 1
         while content := self._read(start, min(BLOCK_BYTES, self.size_bytes - start)):
-            ends = _line_ends(content)
+            is_last = start + len(content) == self.size_bytes
+            ends = LineEnds(content, is_whole=is_last)
             _refuse_damage(content, ends, line)
-            if start + len(content) == self.size_bytes:
-                ends = np.r_[ends[ends < len(content)], len(content)]
-            else:
-                ends = _outside_quotes(content, ends[ends < len(content)])  # CR may precede LF.
-            if not ends.size:
+            if not (count := len(ends) if is_last else _lines_outside_quotes(content, ends)):
                 raise MeasurementError(
                     f"Line {line} is longer than {BLOCK_BYTES // 2**20} MiB. "
                     "Check that the file is a table."
                 )
-            block = Block(start, start + int(ends[-1]), range(line, line + ends.size))
+            block = Block(start, start + ends.start(count), range(line, line + count))
             if block.lines[-1] > MAX_LINES:
                 raise MeasurementError(f"The table has more than {MAX_LINES:,} rows. Split it.")
             yield block, content, ends
             start, line = block.stop, block.lines.stop
 
-    def _pick(self, block: Block, content: bytes, ends: NDArray[np.intp]) -> dict[int, bytes]:
+    def _pick(self, block: Block, content: bytes, ends: LineEnds) -> dict[int, bytes]:
         """Choose a block's lines for the excerpt."""
         if self.size_bytes <= SHORT_BYTES:
             return dict(zip(block.lines, content.splitlines(), strict=True))
-        head = min(HEAD_LINES, ends.size) if block.start == 0 else 0
-        gap = max(ends.size * self.size_bytes // len(content) // SPREAD_LINES, SPREAD_GAP_LINES)
+        count = len(block.lines)
+        head = min(HEAD_LINES, count) if block.start == 0 else 0
+        gap = max(count * self.size_bytes // len(content) // SPREAD_LINES, SPREAD_GAP_LINES)
         # An odd gap, which a series of 2,048 pixels a frame does not repeat after.
-        rows = {*range(head), *range(0, ends.size, gap | 1)}
-        near_end = ends.size - np.searchsorted(ends, self.size_bytes - block.start - SHORT_BYTES)
-        rows.update(range(ends.size - min(int(near_end), TAIL_LINES), ends.size))
-        starts = np.r_[0, ends]
+        rows = {*range(head), *range(0, count, gap | 1)}
+        near_end = ends.line_at(self.size_bytes - block.start - SHORT_BYTES)
+        rows.update(range(max(near_end, count - TAIL_LINES), count))
         return {
-            block.lines[row]: content[starts[row] : ends[row]].rstrip(b"\r\n")
+            block.lines[row]: content[ends.start(row) : ends.start(row + 1)].rstrip(b"\r\n")
             for row in sorted(rows)
         }
 
@@ -169,32 +165,19 @@ def _check_size(size_bytes: int, limit_bytes: int) -> None:
         )
 
 
-def _line_ends(content: bytes) -> NDArray[np.intp]:
-    """Find where each line stops, after its LF, CR LF or lone CR."""
-    codes = np.frombuffer(content, np.uint8)
-    ends = np.flatnonzero(codes == ord("\n")) + 1
-    if b"\r" not in content:
-        return ends
-    is_return = codes == ord("\r")
-    is_return[ends[ends > 1] - 2] = False
-    return (
-        np.sort(np.r_[ends, np.flatnonzero(is_return) + 1], kind="stable")
-        if is_return.any()
-        else ends
-    )
-
-
-def _outside_quotes(content: bytes, ends: NDArray[np.intp]) -> NDArray[np.intp]:
-    """Leave off the last lines if they open a quoted cell that goes on beyond them."""
-    if ends.size <= MAX_CELL_LINES:
-        return ends
-    last_quote = content.rfind(b'"', ends[-MAX_CELL_LINES], ends[-1])
+def _lines_outside_quotes(content: bytes, ends: LineEnds) -> int:
+    """Count the lines, but for the last ones if a quoted cell in them goes on beyond."""
+    if (count := len(ends)) <= MAX_CELL_LINES:
+        return count
+    last_quote = content.rfind(b'"', ends.start(count - MAX_CELL_LINES + 1), ends.start(count))
     opens = last_quote > 0 and content[last_quote - 1] in b",;|\t\r\n"
-    return ends[ends <= last_quote] if opens else ends
+    return ends.line_at(last_quote) if opens else count
 
 
-def _refuse_damage(content: bytes, ends: NDArray[np.intp], first_line: int) -> None:
+def _refuse_damage(content: bytes, ends: LineEnds, first_line: int) -> None:
     """A power cut leaves zeros in place of lines, and those on both sides would run together."""
+    if np.frombuffer(content, np.int8).min() > 0:  # ASCII with no NUL, told in one pass.
+        return
     if b"\0" in content:
         content = _PADDING.sub(lambda padding: b" " * len(padding[0]), content)
     at = content.find(b"\0")
@@ -203,7 +186,7 @@ def _refuse_damage(content: bytes, ends: NDArray[np.intp], first_line: int) -> N
     if at >= 0:
         size = len(content) - at - len(content[at:].lstrip(b"\0\xff"))
         raise MeasurementError(
-            f"The file is damaged: line {first_line + np.searchsorted(ends, at, 'right')} holds "
+            f"The file is damaged: line {first_line + ends.line_at(at)} holds "
             f"{size:,} blank byte{'s' * (size > 1)} in place of data, as after a power cut. "
             "Copy it from the instrument again, or save each whole part as a file of its own."
         )

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
-from dateutil import parser
 
 from acquisition.readers.options import DateOrder
 from inspections.storage.measurements import FloatArray, NeedsInput
@@ -44,6 +43,8 @@ def parse_date(text: str, order: DateOrder) -> date | None:
             return EXCEL_EPOCH + timedelta(days=int(text))
         if len(text) > 40 or not re.search("[a-z]{3}", text, re.IGNORECASE):
             return None
+        from dateutil import parser  # Here, since few files name their months.
+
         one, other = (
             parser.parse(text, default=datetime(n, n, n, tzinfo=UTC), ignoretz=True).date()
             for n in (4, 8)

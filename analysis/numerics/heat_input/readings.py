@@ -6,10 +6,12 @@ step grows with its sample rate. Power is voltage times current before any avera
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.numerics.threads import in_threads
 from inspections.storage.measurements import Channel, FloatArray, PowerLog
 
 PAUSE_S = 0.75  # A shorter outage lies within one arc; a longer one ends it.
@@ -17,9 +19,10 @@ LOGGER_PAUSE_STEPS = 5  # A time step this many times its neighbours is a pause,
 DC_SHARE = 0.95  # Direct current has at least this share of its squared values on one side of zero.
 ENOUGH_READINGS = 200_000  # A log is averaged down to about this many, which take milliseconds.
 MAX_READING_S = 0.02  # One mains cycle. It bounds the error in an arc's start and stop.
-BLOCK_SAMPLES = 65_536  # Few enough for a block's temporaries to stay in the processor's cache.
+BLOCK_SAMPLES = 2**17  # Few enough to stay in the processor's cache, and enough to pay a thread.
 SURVEY_SAMPLES = 20_000  # Spread over a log, these give its usual time step and its resolution.
 MAX_RESOLUTION_SHARE = 0.05  # Of the highest value. Values further apart are set levels.
+GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,6 +49,17 @@ def blocks(start: int, stop: int, size: int = BLOCK_SAMPLES) -> Iterator[slice]:
     return (slice(first, min(first + size, stop)) for first in range(start, stop, size))
 
 
+def evenly_spread(size: int, count: int) -> NDArray[np.intp]:
+    """Return `count` indices below `size` that fall in step with no rhythm."""
+    turns = np.arange(count) * GOLDEN_RATIO
+    return ((turns - np.floor(turns)) * size).astype(np.intp)
+
+
+def survey(values: FloatArray, count: int = SURVEY_SAMPLES) -> FloatArray:
+    """Return at most `count` of the values, from all through them."""
+    return values if values.size <= count else values[evenly_spread(values.size, count)]
+
+
 def take_readings(log: PowerLog) -> Readings:
     count = log.time_s.size
     step_s = _usual_step_s(log.time_s)
@@ -55,16 +69,21 @@ def take_readings(log: PowerLog) -> Readings:
     is_logged = log.power_w is not None and bool(log.power_w.any())
     one_is_rectified = not is_logged and alternating != _alternates(log.voltage_v)
 
-    parts: dict[str | int, list[FloatArray]] = {}
-    firsts, durations = [], []
-    for block in blocks(0, count, BLOCK_SAMPLES // per_reading * per_reading or per_reading):
+    def average(block: slice) -> dict[str | int, NDArray[Any]]:
         weights_s, after_pause = _sample_durations(log.time_s, block, step_s)
-        starts = np.union1d(np.arange(0, weights_s.size, per_reading), after_pause)
-        firsts.append(block.start + starts)
-        durations.append(np.add.reduceat(weights_s, starts))
-        for name, values in _samples(log, block, is_logged, one_is_rectified):
-            parts.setdefault(name, []).append(_means(values, weights_s, starts))
-    means = {name: np.concatenate(values) for name, values in parts.items()}
+        starts = np.arange(0, weights_s.size, per_reading)
+        starts = np.union1d(starts, after_pause) if after_pause.size else starts
+        durations_s = np.add.reduceat(weights_s, starts)
+        samples = _samples(log, block, is_logged, one_is_rectified)
+        return {
+            "first_sample": block.start + starts,
+            "durations_s": durations_s,
+            **{name: _means(values, weights_s, starts, durations_s) for name, values in samples},
+        }
+
+    size = BLOCK_SAMPLES // per_reading * per_reading or per_reading
+    parts = list(in_threads(average, blocks(0, count, size)))
+    means = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     if "power_w" in means and means["power_w"].sum() < 0:  # The sensor was wired the other way.
         means["power_w"] *= -1
@@ -72,11 +91,10 @@ def take_readings(log: PowerLog) -> Readings:
     for name, channel in (("current_step_a", log.current_a), ("voltage_step_v", log.voltage_v)):
         if channel is not None:
             means[name] += _resolution(channel) / 2
-    first_sample = np.concatenate(firsts)
+    first_sample = means.pop("first_sample")
     return Readings(
         first_sample=first_sample,
         time_s=log.time_s[first_sample],
-        durations_s=np.concatenate(durations),
         sample_step_s=step_s,
         alternating=alternating,
         power_is_logged=is_logged,
@@ -95,8 +113,11 @@ def _samples(
         ("voltage_v", "voltage_step_v", log.voltage_v),
     ):
         if channel is not None:
-            yield name, (values := np.abs(channel[block]))
-            yield step_name, np.abs(np.diff(values, prepend=abs(channel[max(block.start - 1, 0)])))
+            values = np.abs(channel[max(block.start - 1, 0) : block.stop])
+            values = values if block.start else np.r_[values[0], values]
+            yield name, values[1:]
+            steps = np.diff(values)
+            yield step_name, np.abs(steps, out=steps)
     if is_logged and log.power_w is not None:
         yield "power_w", log.power_w[block]
     elif log.current_a is not None and log.voltage_v is not None:
@@ -108,18 +129,18 @@ def _samples(
         yield index, each.values[block]
 
 
-def _means(values: FloatArray, weights_s: FloatArray, starts: NDArray[np.intp]) -> FloatArray:
+def _means(
+    values: FloatArray, weights_s: FloatArray, starts: NDArray[np.intp], spans_s: FloatArray
+) -> FloatArray:
     """Average over time from each start to the next, passing over NaN."""
     if starts.size == values.size:
         return values
-    if (missing := np.isnan(values)).any():
-        values, weights_s = np.where(missing, 0, values), np.where(missing, 0, weights_s)
-    totals, spans_s = (
-        np.add.reduceat(values * weights_s, starts),
-        np.add.reduceat(weights_s, starts),
-    )
-    fallback = np.where(missing[starts], np.nan, values[starts])
-    means = np.divide(totals, spans_s, out=fallback.astype(float), where=spans_s > 0)
+    totals = np.add.reduceat(weighted := values * weights_s, starts)
+    if np.isnan(totals).any():
+        missing = np.isnan(values)
+        totals = np.add.reduceat(np.where(missing, 0, weighted), starts)
+        spans_s = np.add.reduceat(np.where(missing, 0, weights_s), starts)
+    means = np.divide(totals, spans_s, out=values[starts].astype(float), where=spans_s > 0)
     # Rounding keeps the means of a frozen value equal, by which stale readings are known.
     return means.astype(np.float32).astype(float)
 
@@ -157,8 +178,9 @@ def _sample_durations(
 def _alternates(values: FloatArray | None) -> bool:
     if values is None:
         return False
-    signed = sum(float(values[each] @ np.abs(values[each])) for each in blocks(0, values.size))
-    return abs(signed) < DC_SHARE * float(values @ values)
+    values = survey(values, ENOUGH_READINGS)
+    signed_squares = values * np.abs(values)
+    return bool(abs(signed_squares.sum()) < DC_SHARE * np.abs(signed_squares).sum())
 
 
 def _resolution(values: FloatArray) -> float:

@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from analysis.numerics.heat_input.arcs import BACKGROUND_S, running_total, runs
+from analysis.numerics.heat_input.readings import evenly_spread
 from inspections.storage.measurements import FloatArray
 
 STEP_S = 0.05  # Between a profile's points: under a millimetre at usual travel speeds.
@@ -24,7 +25,6 @@ RHYTHM_PERIODS = 7  # So many, from the middle of the arc, must show the rhythm.
 SPARE_ONE_FROM = 5  # Of this many periods or more, one may lack it.
 SHARED_SHARE = 0.2  # Of the power's changes: what those periods have in common. Noise shares less.
 PERIOD_TOLERANCE = 0.05  # Of the window, which may be this much shorter to fit whole periods.
-GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +64,6 @@ def neighbourhoods(time_s: FloatArray, values: FloatArray, width_s: float) -> Fl
     """Return a (n_points, n_near) view of the values within width_s about each point."""
     reach = min(round(width_s / 2 / (time_s[1] - time_s[0])), values.size - 1)
     return sliding_window_view(np.pad(values, reach, mode="reflect"), 2 * reach + 1)
-
-
-def evenly_spread(size: int, count: int) -> NDArray[np.intp]:
-    """Return `count` indices below `size` that fall in step with no rhythm."""
-    return (np.arange(count) * GOLDEN_RATIO % 1 * size).astype(np.intp)
 
 
 def _whole_periods_s(edges_s: FloatArray, power_w: FloatArray, window_s: float) -> float:

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.numerics.heat_input.profiles import ArcProfiles
-from analysis.numerics.heat_input.readings import SURVEY_SAMPLES, Readings, blocks
-from analysis.numerics.heat_input.smoothing import MovingMean, evenly_spread
+from analysis.numerics.heat_input.readings import Readings, blocks, survey
+from analysis.numerics.heat_input.smoothing import MovingMean
 from inspections.storage.measurements import FloatArray, PowerLog
 from inspections.storage.outcomes import Series
 
@@ -62,18 +62,14 @@ def measure_waveform(log: PowerLog, readings: Readings, profiles: ArcProfiles) -
     )
 
 
-def _survey(values: FloatArray) -> FloatArray:
-    return np.abs(values[evenly_spread(values.size, min(values.size, SURVEY_SAMPLES))])
-
-
 def _short_circuits(voltage_v: FloatArray) -> NDArray[np.intp]:
-    arc_v = np.percentile(_survey(voltage_v), 75)
+    arc_v = np.percentile(np.abs(survey(voltage_v)), 75)
     low, high = arc_v * np.array(SHORT_CIRCUIT_SHARES)
     return _rises(voltage_v, min(low, SHORT_CIRCUIT_V), high)
 
 
 def _pulses(current_a: FloatArray) -> NDArray[np.intp]:
-    background_a, peak_a = np.percentile(_survey(current_a), PULSE_PERCENTILES)
+    background_a, peak_a = np.percentile(np.abs(survey(current_a)), PULSE_PERCENTILES)
     if peak_a - background_a <= PULSE_SWING_SHARE * peak_a:
         return np.empty(0, dtype=np.intp)
     low, high = background_a + (peak_a - background_a) * np.array(PULSE_LEVEL_SHARES)

@@ -5,6 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from acquisition.simulators.scans import write_labelled_set
+from acquisition.standalone import command
 
 
 def test_model_of_the_sample_flaws_meets_its_targets(samples, tmp_path, capsys):
@@ -15,7 +16,7 @@ def test_model_of_the_sample_flaws_meets_its_targets(samples, tmp_path, capsys):
     call_command("train", scans / "simulated/labels.csv", "--out", model, "--simulated")
     names = ["welds/weld-a.npz", "welds/weld-b.npz"]
     names += ["nde/Plate_Escan.nde", "nde/Weld_Plate_UT-sk90-4.2.nde"]
-    call_command("analyse", "--model", model, *(scans / name for name in names))
+    command.main(["--model", str(model), *(str(scans / name) for name in names)])
 
     report, *welds, escan, conventional = map(json.loads, capsys.readouterr().out.splitlines())
     assert report["simulated"]

@@ -5,11 +5,10 @@ import sys
 
 import numpy as np
 import pytest
-from django.core.management import CommandError, call_command
 
-from acquisition.management.commands.analyse import Command
 from acquisition.simulators.power import simulate_arc, write_power_log
 from acquisition.simulators.radiographs import Flaw, simulate_radiograph, write_radiograph
+from acquisition.standalone.command import main
 
 KEYS = {
     "spectra": "frames pixels wavelength_nm integration_ms species participation temperature_k "
@@ -30,8 +29,19 @@ def log(tmp_path):
 @pytest.fixture
 def analyse(capsys):
     def run(*arguments):
-        call_command(Command(), *map(str, arguments))
+        main([*map(str, arguments)])
         return [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+
+    return run
+
+
+@pytest.fixture
+def fail(analyse, capsys):
+    def run(*arguments, status):
+        with pytest.raises(SystemExit) as stop:
+            analyse(*arguments)
+        assert stop.value.code == status
+        return capsys.readouterr()
 
     return run
 
@@ -53,7 +63,8 @@ def test_it_needs_no_data_folder_loads_no_heavy_library_and_goes_on_after_a_fail
     assert not (tmp_path / "data").exists()
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported
-    assert not imported & {"scipy", "sklearn", "h5py", "pydicom", "openpyxl", "plotly", "celery"}
+    heavy = {"scipy", "sklearn", "h5py", "pydicom", "openpyxl", "plotly", "celery", "django"}
+    assert not imported & heavy
 
 
 def test_each_kind_has_its_keys_and_all_share_one_plot(analyse, samples, log, tmp_path):
@@ -87,14 +98,14 @@ def test_process_and_speed_give_the_heat_input(analyse, log):
     assert line["heat_input_kj_mm"] == pytest.approx(0.24, rel=0.02)
 
 
-def test_what_a_file_lacks_is_asked_for_by_its_option(analyse, tmp_path, capsys):
+def test_what_a_file_lacks_is_asked_for_by_its_option(analyse, fail, tmp_path):
     (path := tmp_path / "log.csv").write_text("CH1,CH2\n" + "100,10\n" * 20)
     columns = "--columns", "current=1:A,voltage=2:V"
 
     for given, asked in (((), "Use --columns."), (columns, "Use --rate-hz.")):
-        with pytest.raises(CommandError, match="1 of 1 files failed"):
-            analyse(path, *given)
-        assert json.loads(capsys.readouterr().out)["error"].endswith(asked)
+        printed = fail(path, *given, status=1)
+        assert "1 of 1 files failed" in printed.err
+        assert json.loads(printed.out)["error"].endswith(asked)
     assert analyse(path, *columns, "--rate-hz", 10)[0]["energy_kj"] == pytest.approx(2)
 
 
@@ -153,9 +164,8 @@ def test_letters_beyond_ascii_survive_an_ascii_locale(tmp_path):
         ("--plot", "recording.csv", "such as plot.html"),
     ],
 )
-def test_a_bad_option_fails_with_a_sentence(analyse, log, option, value, words):
-    with pytest.raises(CommandError, match=words):
-        analyse(log, option, value)
+def test_a_bad_option_fails_with_a_sentence(fail, log, option, value, words):
+    assert words in fail(log, option, value, status=2).err
 
 
 @pytest.fixture
@@ -179,19 +189,14 @@ def test_files_are_judged_against_the_baseline_in_a_folder(analyse, sound_logs, 
     assert sound["notes"][-1] == "Left out of it as unreadable: notes.txt."
 
 
-def test_a_baseline_that_cannot_be_learned_fails_and_names_the_file(
-    analyse, sound_logs, log, capsys
-):
+def test_a_baseline_that_cannot_be_learned_fails_and_names_the_file(fail, sound_logs, log):
     (sound_logs / "1.csv").write_text("Current (A),Voltage (V)\n" + "100,10\n" * 50)
 
-    with pytest.raises(CommandError, match="1 of 1 files failed"):
-        analyse("--baseline", sound_logs, log)
+    error = json.loads(fail("--baseline", sound_logs, log, status=1).out)["error"]
 
-    error = json.loads(capsys.readouterr().out)["error"]
     assert f"No baseline could be learned from {sound_logs}. 1.csv: The log has no time" in error
     assert error.endswith("Use --rate-hz.")
-    with pytest.raises(CommandError, match="takes a folder"):
-        analyse("--baseline", log, log)
+    assert "takes a folder" in fail("--baseline", log, log, status=2).err
 
 
 def test_a_film_is_searched_and_the_given_scale_wins_over_its_own(analyse, tmp_path):

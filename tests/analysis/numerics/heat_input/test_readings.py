@@ -56,6 +56,7 @@ def test_averaging_keeps_each_arcs_time_and_energy(alter, monkeypatch):
 
 def test_a_long_log_takes_less_memory_than_one_of_its_channels(monkeypatch):
     monkeypatch.setattr(readings, "ENOUGH_READINGS", 10_000)
+    monkeypatch.setattr(readings, "BLOCK_SAMPLES", 10_000)
     log = simulate_arc(duration_s=48, rate_hz=20_000)
 
     tracemalloc.start()
