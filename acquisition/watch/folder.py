@@ -6,7 +6,7 @@ The folder is polled, since a network share sends no notice of what other machin
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -62,15 +62,21 @@ def copy_if_unchanged(source: Path, state: FileState, target: Path) -> bool:
 
 def begins_with(path: Path, stored: StoredFile) -> bool:
     """Whether there is a file here whose first bytes are the stored one's."""
-    digest, left_bytes = hashlib.sha256(), stored.size_bytes
     try:
-        with _open(path) as file:
-            while chunk := file.read(min(left_bytes, CHUNK_BYTES)):
-                digest.update(chunk)
-                left_bytes -= len(chunk)
+        return stored.sha256 in checksums_of_beginnings(path, [stored.size_bytes])
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return False
-    return digest.hexdigest() == stored.sha256
+
+
+def checksums_of_beginnings(path: Path, sizes_bytes: Iterable[int]) -> list[str]:
+    """The SHA-256 of the file's first so many bytes, for each size, from one reading."""
+    digest, checksums = hashlib.sha256(), []
+    with _open(path) as file:
+        for size_bytes in sorted(sizes_bytes):
+            while chunk := file.read(min(size_bytes - file.tell(), CHUNK_BYTES)):
+                digest.update(chunk)
+            checksums.append(digest.hexdigest())
+    return checksums
 
 
 def _open(path: Path) -> IO[bytes]:

@@ -1,22 +1,20 @@
 """Poll a folder, wait until each file is finished, and upload it to the weld that it names."""
 
-import hashlib
-import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
 
 from acquisition.ingest import changed_files, intake
 from acquisition.watch.destinations import Destination, Destinations
-from acquisition.watch.folder import FileState, begins_with, copy_if_unchanged, list_files
+from acquisition.watch.earlier import EarlierUploads, beginnings_of, key_of, source_of
+from acquisition.watch.folder import FileState, copy_if_unchanged, list_files
 from acquisition.watch.patterns import NamePattern
 from inspections.models import Project, StoredFile, Upload
 from inspections.models.intake import WatchedFile
@@ -46,6 +44,10 @@ class Copy:
     shorter: Upload | None = None  # What was taken of it before it grew.
     renamed: Upload | None = None  # The same file under its old name.
 
+    @property
+    def file(self) -> StoredFile:
+        return self.arrival.file
+
 
 class Watcher:
     def __init__(
@@ -64,6 +66,8 @@ class Watcher:
         self.pending: dict[Path, PendingFile] = {}
         self.problems: dict[Path, str] = {}
         self._taken: dict[Path, FileState] = {}
+        self._gone: dict[Path, float] = {}  # When a taken file was last found missing or changed.
+        self._earlier = EarlierUploads(folder, project)
 
     def poll(self, clock: Callable[[], float]) -> None:
         """Look once, and take what has finished."""
@@ -80,13 +84,15 @@ class Watcher:
                 now_s < min(file.due_s, file.first_seen_s + 2 * self.settle_s)
                 for file in (self.pending[path] for path in paths)
             )
-            if not arriving or len(finished) >= settings.DATA_UPLOAD_MAX_NUMBER_FILES:
+            is_full = len(finished) >= settings.DATA_UPLOAD_MAX_NUMBER_FILES
+            if finished and (is_full or not arriving):
                 self._take(finished, now_s)
 
     def _scan(self, clock: Callable[[], float]) -> None:
         present = dict(list_files(self.folder, self._log_problem))
         if present:
             self.problems.pop(self.folder, None)
+        self._note_gone(present, clock())
         self._taken = {path: state for path, state in self._taken.items() if path in present}
         self.pending = {path: seen for path, seen in self.pending.items() if path in present}
         for path, state in present.items():
@@ -96,18 +102,26 @@ class Watcher:
             elif file := self.pending.get(path):
                 if file.state != state:
                     file.state, file.due_s = state, clock() + self.settle_s
-            elif WatchedFile.objects.filter(pk=_key(path), **state._asdict()).exists():
+            elif WatchedFile.objects.filter(pk=key_of(path), **state._asdict()).exists():
                 self._taken[path] = state
             else:
-                weld = self._destinations.of(self._relative(path)).weld
+                weld = self._destinations.of(source_of(path, self.folder)).weld
                 series = (path.parent, weld or _without_counter(path.stem))
                 self.pending[path] = PendingFile(state, clock(), clock() + self.settle_s, series)
 
+    def _note_gone(self, present: dict[Path, FileState], now_s: float) -> None:
+        oldest_s = min((file.first_seen_s for file in self.pending.values()), default=now_s)
+        self._gone = {
+            **{path: at_s for path, at_s in self._gone.items() if at_s >= oldest_s - self.settle_s},
+            **{path: now_s for path, state in self._taken.items() if present.get(path) != state},
+        }
+
     def _take(self, paths: list[Path], now_s: float) -> None:
         groups: dict[Destination, list[Copy]] = defaultdict(list)
+        vanished = self._vanished_before(paths)
         for path in paths:
             with self._or_later([path], now_s):
-                if copy := self._store(path):
+                if copy := self._store(path, vanished):
                     groups[self._destination(copy)].append(copy)
         for destination, copies in groups.items():
             with self._or_later([copy.path for copy in copies], now_s):
@@ -122,40 +136,31 @@ class Watcher:
                 self._log_problem(path, error)
                 self.pending[path].due_s = now_s + RETRY_S
 
-    def _store(self, path: Path) -> Copy | None:
+    def _store(self, path: Path, vanished: list[Upload]) -> Copy | None:
         state = self.pending[path].state
         intake.check_room(state.size_bytes, "It")
         with files.scratch() as scratch:
             if not copy_if_unchanged(path, state, scratch):
                 return None
-            note = WatchedFile.objects.filter(pk=_key(path)).first()
-            earlier = self._uploads_from(path) if note else []
-            shorter = next((each for each in earlier if _has_grown(each.file, scratch)), None)
             stored = files.keep(scratch)
-        arrival = intake.Arrival(stored, intake.printable(path.name), self._relative(path))
+        arrival = intake.Arrival(stored, intake.printable(path.name), source_of(path, self.folder))
+        note = WatchedFile.objects.filter(pk=key_of(path)).first()
         if note and note.sha256 == stored.pk:  # Only its date has changed.
             return Copy(path, arrival, is_known=True)
-        if renamed := self._under_old_name(arrival):
+        if renamed := self._earlier.renamed_to(stored):
             return Copy(path, arrival, renamed=renamed)
-        return Copy(path, arrival, shorter=shorter)
+        if note and (shorter := beginnings_of(stored, self._earlier.taken_from([path]))):
+            return Copy(path, arrival, shorter=shorter[0])
+        if renamed := next(filter(self._earlier.has_left, beginnings_of(stored, vanished)), None):
+            # It was renamed and has grown. This follows the renaming, and a later look the growth.
+            return Copy(path, replace(arrival, file=renamed.file), renamed=renamed)
+        return Copy(path, arrival)
 
-    def _watched_uploads(self) -> QuerySet[Upload]:
-        """Not tables of X-ray results: each of their rows counts once, however it is sent."""
-        uploads = Upload.objects.standing().filter(corrects=None, is_table=False)
-        uploads = uploads.filter(project=self.project) if self.project else uploads
-        return uploads.exclude(source="").select_related("file", "weld").order_by("-pk")
-
-    def _uploads_from(self, path: Path) -> list[Upload]:
-        return list(self._watched_uploads().filter(source=self._relative(path)))
-
-    def _under_old_name(self, arrival: intake.Arrival) -> Upload | None:
-        """The upload of these bytes from a path in this folder that no longer holds them."""
-        for upload in self._watched_uploads().filter(file=arrival.file):
-            old = self.folder / upload.source
-            was_here = WatchedFile.objects.filter(pk=_key(old)).exists()
-            if was_here and not begins_with(old, arrival.file):
-                return upload
-        return None
+    def _vanished_before(self, paths: list[Path]) -> list[Upload]:
+        """The uploads of files that went as these came. Older ones may begin alike by chance."""
+        since_s = min(self.pending[path].first_seen_s for path in paths) - self.settle_s
+        gone = [path for path, noticed_s in self._gone.items() if noticed_s >= since_s]
+        return self._earlier.taken_from(gone)
 
     def _destination(self, copy: Copy) -> Destination:
         """Where its name says, unless a person has put its earlier self somewhere."""
@@ -171,12 +176,12 @@ class Watcher:
 
     def _admit(self, copies: list[Copy], destination: Destination) -> None:
         """The uploads and the note that they were taken share a transaction, against a crash."""
+        states = {
+            copy.path: self.pending[copy.path].state._replace(size_bytes=copy.file.size_bytes)
+            for copy in copies
+        }
         notes = [
-            WatchedFile(
-                id=_key(copy.path),
-                sha256=copy.arrival.file.pk,
-                **self.pending[copy.path].state._asdict(),
-            )
+            WatchedFile(id=key_of(copy.path), sha256=copy.file.pk, **states[copy.path]._asdict())
             for copy in copies
         ]
         renamed = {copy.renamed: copy.arrival for copy in copies if copy.renamed}
@@ -193,8 +198,9 @@ class Watcher:
             unread, told = changed_files.follow_renaming(renamed, destination.weld)
             new += unread + changed_files.follow_growth(grown)
             receipts = intake.admit(new, user=None, **self.facts, **vars(destination))
+        self._taken |= states
         for copy in copies:
-            self._taken[copy.path] = self.pending.pop(copy.path).state
+            del self.pending[copy.path]
             self.problems.pop(copy.path, None)
         if names := [receipt.upload.name for receipt in receipts if not receipt.duplicate]:
             told.append(f"{intake.listed(names)} went to {destination}.")
@@ -202,23 +208,12 @@ class Watcher:
         for sentence in told:
             self.log(sentence)
 
-    def _relative(self, path: Path) -> str:
-        return intake.printable(path.relative_to(self.folder).as_posix())
-
     def _log_problem(self, path: Path, error: Exception) -> None:
         """Each trouble is said once, however long it lasts."""
         problem = getattr(error, "strerror", None) or str(error)
         if self.problems.get(path) != problem:
             self.log(f"Cannot take {intake.printable(str(path))} yet: {problem}")
         self.problems[path] = problem
-
-
-def _key(path: Path) -> str:
-    return hashlib.sha256(os.fsencode(path)).hexdigest()
-
-
-def _has_grown(before: StoredFile, now: Path) -> bool:
-    return before.size_bytes < now.stat().st_size and begins_with(now, before)
 
 
 def _without_counter(stem: str) -> str:

@@ -169,6 +169,53 @@ def test_file_that_is_renamed_before_it_is_read_is_read_once(put, rename, other,
     assert Recording.objects.get().weld == Upload.objects.standing().get().weld == other
 
 
+@pytest.fixture
+def watch_for(tmp_path, work):
+    """Let one watcher run on for so many seconds, with a worker beside it."""
+    watch = Watch(tmp_path)
+
+    def wait(seconds=30):
+        for _ in range(seconds):
+            watch.wait(1)
+            work()
+
+    return wait
+
+
+@pytest.mark.parametrize("old", ["S1_W1.csv", "current.csv"])
+@pytest.mark.parametrize("is_old_name_used_again", [False, True])
+def test_file_that_is_renamed_and_has_grown_is_one_recording(
+    tmp_path, watch_for, weld, other, old, is_old_name_used_again
+):
+    (tmp_path / old).write_bytes(rows(30))
+    watch_for(12)
+
+    (tmp_path / old).rename(tmp_path / "S1_W2.csv").write_bytes(LOG)
+    if is_old_name_used_again:
+        (tmp_path / old).write_bytes(power_log(current=120)[: len(rows(20))])
+    watch_for()
+
+    assert samples(other) == [50]
+    assert 30 not in samples(weld)
+    assert Upload.objects.standing().filter(source=old).count() == is_old_name_used_again
+
+
+@pytest.mark.parametrize("is_deleted_earlier", [False, True])
+def test_longer_file_that_only_begins_alike_is_new(
+    tmp_path, watch_for, weld, other, is_deleted_earlier
+):
+    (tmp_path / "S1_W1.csv").write_bytes(rows(30))
+    watch_for(12)
+    if is_deleted_earlier:
+        (tmp_path / "S1_W1.csv").unlink()
+        watch_for(12)
+
+    (tmp_path / "S1_W2.csv").write_bytes(LOG)
+    watch_for()
+
+    assert (samples(weld), samples(other)) == ([30], [50])
+
+
 def test_two_files_whose_names_are_swapped_change_welds(tmp_path, put, rename, weld, other):
     put(content=rows(30))
     put("S1_W2.csv", power_log(current=120))
