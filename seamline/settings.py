@@ -116,7 +116,7 @@ JOB_SILENCE_S = env.number("SEAMLINE_JOB_SILENCE_S", 300)
 
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
-    {"polling_interval": 0.1}
+    {"polling_interval": 0.03}
     if EMBEDDED
     # An upload must not wait for a broker that is down.
     else {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5}

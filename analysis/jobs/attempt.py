@@ -1,14 +1,13 @@
 """Run a claimed job once, and turn each kind of failure into a status and a message."""
 
 import logging
-import os
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from django import db
 
@@ -16,6 +15,7 @@ from inspections.models import Job, JobStatus
 from inspections.storage import files
 from inspections.storage.measurements import MeasurementError, NeedsInput
 from inspections.storage.outcomes import Progress
+from inspections.workflow import jobs
 
 from . import claims
 
@@ -26,6 +26,18 @@ Work = Callable[[J, Progress], None]
 
 REPORT_EVERY_S = 0.2  # Numerics may report far more often than anyone can look.
 EXIT_DATABASE_DOWN = 75  # An exit status: EX_TEMPFAIL of sysexits.h.
+MAX_KEPT_BYTES = 512 * 2**20  # At its peak, with the libraries that all such processes share.
+
+
+class Report(NamedTuple):
+    """A child's message of progress."""
+
+    share: float
+    step: str
+
+
+class Idle:
+    """A child's message that its job has ended, and that it can take another."""
 
 
 def perform(job: J, work: Work[J], progress: Progress) -> None:
@@ -42,21 +54,38 @@ def perform(job: J, work: Work[J], progress: Progress) -> None:
 
 
 def perform_in_child(job: J, work: Work[J], pipe: Connection) -> None:
-    """Do the work in the job's child process. Progress goes down the pipe to its supervisor."""
-    if job.own_queue != "analysis" and sys.platform != "win32":
-        os.nice(10)
+    """Do the work in a child process, which then ends unless it is fit for another job.
+
+    The jobs that this one queues go down the pipe too: an embedded broker is in the worker alone.
+    """
     try:
-        with files.scratch() as path:
+        db.close_old_connections()
+        with files.scratch() as path, jobs.sending_through(pipe.send):
             tempfile.tempdir = str(path.parent)  # So that a crash leaves nothing elsewhere.
-            perform(job, work, lambda share, step: pipe.send((float(share), step)))
+            perform(job, work, lambda share, step: pipe.send(Report(float(share), step)))
     except Exception as error:
         logger.exception("%s %s met an error.", job.task, job.pk)
         try:
             claims.stop(job, _reason(error))
         except (db.OperationalError, db.InterfaceError):
             sys.exit(EXIT_DATABASE_DOWN)
-    finally:
-        db.connections.close_all()
+    else:
+        # A file that was refused may have left a library in a bad state.
+        if job.status == JobStatus.DONE and _has_stayed_small():
+            pipe.send(Idle())
+            return
+    db.connections.close_all()
+    sys.exit()
+
+
+def _has_stayed_small() -> bool:
+    """Only the end of a process gives all its memory back."""
+    if sys.platform == "win32":
+        return False
+    import resource
+
+    unit_bytes = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit_bytes < MAX_KEPT_BYTES
 
 
 def _reason(error: Exception) -> str:

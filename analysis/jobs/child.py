@@ -2,9 +2,9 @@
 
 import multiprocessing
 import os
-import pickle
 import signal
 import sys
+from contextlib import suppress
 from multiprocessing.connection import wait
 from pathlib import Path
 from threading import Thread
@@ -14,13 +14,17 @@ import django
 from django.apps import apps
 
 
-def main(call: bytes, pipe: Any) -> None:
-    """Make a pickled call, which may name models: it comes from the worker that started us."""
+def main(pipe: Any, niceness: int) -> None:
+    """Make each pickled call, which may name models: it comes from the worker that started us."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the worker's to handle.
     _die_with_worker()
+    if sys.platform != "win32":
+        os.nice(niceness)
     if not apps.ready:
         django.setup()
-    pickle.loads(call)(pipe)
+    with suppress(EOFError):
+        while True:
+            pipe.recv()(pipe)
 
 
 def _die_with_worker() -> None:

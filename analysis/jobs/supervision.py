@@ -5,54 +5,32 @@ worker, renews the lease and enforces the time limits.
 """
 
 import logging
-import multiprocessing
-import pickle
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from multiprocessing.connection import wait
-from threading import Event, Lock, Semaphore, Thread
-from typing import Any
+from threading import Event, Semaphore, Thread
 
 from django import db
 from django.conf import settings
 
-from analysis.jobs import child
 from inspections.models import Job
+from inspections.workflow import jobs
 
 from . import attempt, claims
 from .attempt import J, Work
+from .processes import JobProcess, process_for
 
 logger = logging.getLogger(__name__)
 
 POLL_INTERVAL_S = 0.5  # Also how often a page can see new progress.
-TIME_LIMITS_H = {"analysis": 2, "training": 24, "downloads": 24}
+TIME_LIMITS_H = {"analysis": 2, "imports": 2, "training": 24, "downloads": 24}
 # A job that reports no progress for this long may be hanging. It moves to an overflow slot, if one
 # is free, so that the next job can begin.
 STALLED_AFTER_S = 10
-OVERFLOW_SLOTS = {
-    "analysis": Semaphore(4),
-    "training": Semaphore(1),
-    "bulk": Semaphore(1),
-    "downloads": Semaphore(1),
-}
+OVERFLOW_SLOTS = {queue: Semaphore(4 if queue == "analysis" else 1) for queue in jobs.QUEUES}
 
 stopping = Event()  # Set when the worker shuts down.
-
-# A fork server has the libraries loaded, so a job starts in milliseconds. Windows cannot fork,
-# and macOS cannot do so safely.
-_processes: Any = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
-_process_lock = Lock()  # Starting a process reaps the others, which races with joining them.
-
-
-def start_fork_server(modules: list[str]) -> None:
-    """Wait for the fork server to import these, so that no job's lease runs out meanwhile."""
-    _processes.set_forkserver_preload(modules)
-    process = _processes.Process()
-    process.start()
-    process.join()
 
 
 def run_supervised(model: type[J], pk: int, work: Work[J]) -> None:
@@ -75,35 +53,32 @@ def run_supervised(model: type[J], pk: int, work: Work[J]) -> None:
 
 
 def _supervise(job: J, work: Work[J], free_slot: Callable[[], None]) -> None:
-    call = pickle.dumps(partial(attempt.perform_in_child, job, work))
-    reports, pipe = _processes.Pipe(duplex=False)
-    process = _processes.Process(target=child.main, args=(call, pipe))
-    with reports, pipe:
-        with _process_lock:
-            process.start()
-        try:
-            cause = _watch(job, process.sentinel, reports, free_slot)
-        finally:
-            with _process_lock:
-                process.kill()
-                process.join()
+    with process_for(job.own_queue) as process:
+        process.begin(partial(attempt.perform_in_child, job, work))
+        cause = _watch(job, process, free_slot)
     if stopping.is_set():
         claims.requeue(job, attempts=job.attempts - 1)
-    elif cause or process.exitcode:
-        cause = cause or _cause_of(process.exitcode)
+    elif cause or process.exit_code:
+        cause = cause or _cause_of(process.exit_code)
         logger.warning("%s %s, attempt %s: %s.", job.task, job.pk, job.attempts, cause)
         claims.retry_or_fail(job, cause)
 
 
-def _watch(job: Job, ended: int, reports: Any, free_slot: Callable[[], None]) -> str:
-    """Wait for the process to end. If it must be killed instead, say why."""
+def _watch(job: Job, process: JobProcess, free_slot: Callable[[], None]) -> str:
+    """Wait for the job or its process to end. If that must be killed instead, say why."""
     started = heard = renewed = time.monotonic()
-    progress = shown = (0.0, "")
+    progress = shown = attempt.Report(0, "")
     overflow, has_moved = OVERFLOW_SLOTS[job.own_queue], False
     try:
-        while ended not in wait([ended, reports], POLL_INTERVAL_S):
-            while reports.poll():
-                progress, heard = reports.recv(), time.monotonic()
+        while True:
+            match process.receive(POLL_INTERVAL_S):
+                case attempt.Idle():
+                    process.is_idle = True
+                    return ""
+                case attempt.Report() as report:
+                    progress, heard = report, time.monotonic()
+                case jobs.Message() as message:
+                    jobs.send_or_leave(message)
             now = time.monotonic()
             if stopping.is_set():
                 return "the worker was stopped"
@@ -120,13 +95,14 @@ def _watch(job: Job, ended: int, reports: Any, free_slot: Callable[[], None]) ->
                     claims.renew(job, *progress)
                     if claims.is_lost(job):
                         return "it was taken from this worker"
+    except EOFError:
         return ""
     finally:
         if has_moved:
             overflow.release()
 
 
-def _cause_of(exit_code: int) -> str:
+def _cause_of(exit_code: int | None) -> str:
     if exit_code == attempt.EXIT_DATABASE_DOWN:
         return "the database did not answer"
     if exit_code == -9:

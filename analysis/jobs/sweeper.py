@@ -38,4 +38,4 @@ def resend_lost() -> None:
                     in_it, status=JobStatus.QUEUED, updated_at__lt=Now() - timedelta(seconds=1)
                 )
                 for job in waiting.order_by("queued_at")[:MAX_RESENT]:
-                    jobs.wake(job)
+                    jobs.send(jobs.Message.of(job))

@@ -170,7 +170,7 @@ class Job(Record):
     """Work for a Celery worker. The row is the truth; the broker only wakes workers."""
 
     task: ClassVar[str]  # The name of the Celery task that runs it.
-    queue: ClassVar[str] = "analysis"  # Or "training", for work that may take long.
+    queue: ClassVar[str] = "analysis"  # One of QUEUES in inspections.workflow.jobs.
 
     status = models.CharField(
         max_length=12, choices=JobStatus, default=JobStatus.QUEUED, db_index=True, editable=False

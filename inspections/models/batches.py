@@ -16,6 +16,7 @@ class Batch(Job):
         EDIT = "edit", "Set fields"
 
     task = "acquisition.run_batch"
+    queue = "imports"
 
     # NULL where its welds are in several.
     project = models.ForeignKey(Project, models.PROTECT, null=True, related_name="batches")

@@ -13,6 +13,7 @@ class RegisterImport(Job):
     """It runs twice: as a dry run, and for real once a person has seen that and confirmed it."""
 
     task = "acquisition.import_register"
+    queue = "imports"
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="register_imports")
     file = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")

@@ -1,6 +1,10 @@
 """Asking for background work. The workers that do it are in analysis.jobs."""
 
 import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
 
 from celery import current_app
 from django.apps import apps
@@ -13,7 +17,20 @@ from inspections.workflow.changes import changing
 
 logger = logging.getLogger(__name__)
 
-QUEUES = ("analysis", "training", "bulk", "downloads")
+# Each has its own slots in a worker, so that nothing long stands before a new file.
+QUEUES = ("analysis", "imports", "training", "bulk", "downloads")
+
+
+class Message(NamedTuple):
+    """What wakes a worker for a job."""
+
+    task: str
+    pk: int
+    queue: str
+
+    @classmethod
+    def of(cls, job: Job) -> "Message":
+        return cls(job.task, job.pk, job.own_queue)
 
 
 def job_models() -> list[type[Job]]:
@@ -22,20 +39,33 @@ def job_models() -> list[type[Job]]:
 
 def submit(job: Job) -> None:
     """Wake a worker for a saved, queued job, once the transaction has committed."""
-
-    def wake_or_leave() -> None:
-        try:
-            wake(job)
-        except OperationalError:
-            logger.warning("The broker is down. The sweeper will send %s %s.", job.task, job.pk)
-
-    transaction.on_commit(wake_or_leave, robust=True)
+    transaction.on_commit(lambda: _sender.get()(Message.of(job)), robust=True)
 
 
-def wake(job: Job) -> None:
+def send(message: Message) -> None:
     current_app.send_task(
-        job.task, args=[job.pk], queue=job.own_queue, retry=False, ignore_result=True
+        message.task, args=[message.pk], queue=message.queue, retry=False, ignore_result=True
     )
+
+
+def send_or_leave(message: Message) -> None:
+    try:
+        send(message)
+    except OperationalError:
+        logger.warning("The broker is down. The sweeper will send %s %s.", message.task, message.pk)
+
+
+_sender: ContextVar[Callable[[Message], None]] = ContextVar("sender", default=send_or_leave)
+
+
+@contextmanager
+def sending_through(sender: Callable[[Message], None]) -> Iterator[None]:
+    """Give the messages of `submit` to this function, in place of the broker."""
+    token = _sender.set(sender)
+    try:
+        yield
+    finally:
+        _sender.reset(token)
 
 
 def fresh_start() -> dict[str, object]:

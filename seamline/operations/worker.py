@@ -14,11 +14,11 @@ from django.core.management import call_command
 from django.db.models.functions import Now
 from kombu.exceptions import OperationalError as BrokerError
 
-from analysis.jobs import supervision, sweeper
+from analysis.jobs import processes, supervision, sweeper
 from inspections.notifications import mail
 from inspections.reports import prepared
 from inspections.storage import files
-from inspections.workflow import drift
+from inspections.workflow import drift, jobs
 from seamline.celery import make_app
 from seamline.models import Worker
 
@@ -40,9 +40,7 @@ def running_in_background(slots: int) -> Iterator[None]:
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(name, "1")  # Jobs share the cores between them.
     os.environ["PYTHONSAFEPATH"] = "1"  # They import nothing from the current folder.
-    consumers = [
-        _consumer(queue) for queue in ["analysis"] * slots + ["training", "bulk", "downloads"]
-    ]
+    consumers = [_consumer(queue) for queue in [*jobs.QUEUES, *["analysis"] * (slots - 1)]]
 
     heartbeat = Worker.objects.create(
         host=socket.gethostname(), process_id=os.getpid(), slots=slots, seen_at=Now()
@@ -65,7 +63,7 @@ def running_in_background(slots: int) -> Iterator[None]:
 
 def _start_consumers(consumers: list[Callable[[], None]]) -> None:
     with suppress(EOFError, OSError):  # Each job will try again, and say why it cannot start.
-        supervision.start_fork_server([f"{__package__}.preload"])
+        processes.start_fork_server([f"{__package__}.preload"])
     for consume in consumers:
         _repeat(consume, REPEAT_EVERY_S)
 

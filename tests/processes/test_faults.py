@@ -269,6 +269,47 @@ def test_an_unexpected_error_ends_as_failed_with_a_reason(shop):
     assert "Traceback" in shop.log.read_text()
 
 
+def test_a_process_takes_another_job_only_after_one_that_ended_well(production):
+    def process_that_read(name, content=None):
+        production.open_gate(name)
+        production.ending(production.upload(production.add_weld(), name, content))
+        return production.sprung(name)[0]
+
+    first = process_that_read("waits-reading_first.csv")
+    refusing = process_that_read("waits-reading_refused.csv", b"No log at all")
+    swollen = process_that_read("swells_once.csv")
+    killed = process_that_read("waits-reading_killed.csv")
+    psutil.Process(killed).kill()
+    eventually(lambda: not psutil.pid_exists(killed))
+    last = process_that_read("waits-reading_last.csv")
+
+    assert first == refusing
+    assert len({refusing, swollen, killed, last}) == 4
+    assert production.has_ended(refusing)
+    assert production.has_ended(swollen)
+    assert production.attempts("upload", "waits-reading_last.csv") == 1
+
+
+def test_the_embedded_server_analyses_what_it_has_read_without_the_sweeper(embedded):
+    embedded.stop()
+    embedded.bring_up(REPEAT_EVERY_S="3600")
+
+    embedded.assert_done_once(embedded.upload(embedded.add_weld()))
+    embedded.stop()
+
+
+def test_an_import_never_holds_up_an_analysis(production):
+    weld = production.add_weld()
+    register = {"file": ("waits_import.csv", b"Specimen,Weld\nS1,W2\n")}
+    sent = production.api.post("registers/", data={"project": weld["project"]}, files=register)
+    production.wait_for_trap("waits_import.csv")
+
+    production.assert_done_once(production.upload(weld))
+
+    assert production.api.get(f"registers/{sent.json()['id']}/").json()["status"] == "running"
+    production.open_gate("waits_import.csv")
+
+
 def test_training_never_holds_up_an_analysis(shop):
     weld = shop.add_weld()
     queue_training = f"""

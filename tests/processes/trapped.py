@@ -55,6 +55,9 @@ def set_traps():
                 hang()
             case kind, "raises" if kind is Upload:
                 raise ZeroDivisionError
+            case kind, "swells" if kind is Upload:
+                spring()
+                b"x" * attempt.MAX_KEPT_BYTES
             case kind, "hangs-once" if kind is Run and not marker.exists():
                 with files.scratch() as path:
                     path.write_text("Half a result")
@@ -74,12 +77,13 @@ def set_traps():
 
 def set_pace():
     """Look more often and give up sooner than a real worker, as these jobs take no time."""
-    from analysis.jobs import supervision
+    from analysis.jobs import processes, supervision
     from seamline.operations import worker
 
-    supervision.POLL_INTERVAL_S, supervision.STALLED_AFTER_S, worker.REPEAT_EVERY_S = 0.1, 3, 1
+    supervision.POLL_INTERVAL_S, supervision.STALLED_AFTER_S = 0.1, 3
+    worker.REPEAT_EVERY_S = int(os.environ.get("REPEAT_EVERY_S", 1))
     if method := os.environ.get("START_METHOD"):
-        supervision._processes = multiprocessing.get_context(method)
+        processes._context = multiprocessing.get_context(method)
 
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "seamline.settings"
