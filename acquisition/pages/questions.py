@@ -8,7 +8,7 @@ from django.http import QueryDict
 from acquisition.readers.power.columns import SCALES
 from acquisition.readers.power.quantities import CLOCK
 from acquisition.readers.tables.numbers import parse_number
-from inspections.models import Upload, Weld
+from inspections.models import Kind, Recording, Upload, Weld
 from inspections.search.weld_names import NoSuchWeld, find_weld
 
 MAX_NAMES = 100  # The rest are asked for once these are answered.
@@ -33,7 +33,17 @@ class Rate(Question):
     rate_hz = forms.FloatField(label="Sample rate (Hz)", min_value=0.001, max_value=1e7)
 
     def add_fields(self) -> None:
-        self.fields["rate_hz"].widget.attrs["min"] = 0
+        field = self.fields["rate_hz"]
+        field.widget.attrs["min"] = 0
+        # A logger keeps its rate from weld to weld. A spectrometer's follows its exposure.
+        if self.context.get("kind") == Kind.POWER and (last := self._last_log_with_a_rate()):
+            field.initial = f"{last.options['rate_hz']:g}"
+            field.help_text = f"As given for {last}. Change it if this is another logger."
+
+    def _last_log_with_a_rate(self) -> Upload | None:
+        logs = Recording.objects.standing().filter(kind=Kind.POWER)
+        answered = Upload.objects.filter(project=self.upload.project_id, options__has_key="rate_hz")
+        return answered.filter(recordings__in=logs).order_by("-pk").first()
 
     def answer(self) -> tuple[float, str]:
         return self.cleaned_data["rate_hz"], f"{self.cleaned_data['rate_hz']:g} Hz"

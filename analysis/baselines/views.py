@@ -44,7 +44,7 @@ class MembersForm(forms.Form):
 
 @require_safe
 def procedure(request: HttpRequest, pk: int) -> HttpResponse:
-    """The card on a procedure's page."""
+    """The card on a WPS's page."""
     procedure = permitted(request.user, Procedure, pk)
     signals = []
     for kind in SIGNALS:
@@ -58,7 +58,7 @@ def procedure(request: HttpRequest, pk: int) -> HttpResponse:
                 "membership": current and members.Membership.of(current),
                 "others": own.filter(is_in_use=False)[:LISTED_BASELINES],
                 "accepted": members.accepted_welds(procedure, kind),
-                "has_candidates": members.candidates(procedure, kind).exists(),
+                "candidates": members.count_welds(members.candidates(procedure, kind)),
             }
         )
     context = {

@@ -1,4 +1,4 @@
-"""Forms for recipes, a procedure's choice of one, and band selections."""
+"""Forms for recipes, a WPS's choice of one, and band selections."""
 
 from dataclasses import asdict, fields
 from typing import Any, cast
@@ -30,6 +30,11 @@ def _limited(name: str, label: str, help_text: str = "") -> forms.IntegerField:
     return kind(label=label, min_value=least, max_value=most, help_text=help_text)
 
 
+def _again_field() -> forms.BooleanField:
+    label = "Analyse again the welds that have no verdict"
+    return forms.BooleanField(required=False, initial=True, label=label)
+
+
 class ProcedureChoices(forms.ModelMultipleChoiceField):
     recipe: Recipe
 
@@ -53,20 +58,21 @@ class RecipeForm(EditForm, forms.Form):
         Procedure.objects.none(),
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        label="Used for later uploads of these procedures",
+        label="Use it for these WPSs",
     )
     take_over = forms.BooleanField(required=False, label="Yes, use this recipe in its place")
+    again = _again_field()
     windows = forms.CharField(
         label="Windows (nm)",
         required=False,
         max_length=1000,
         widget=forms.Textarea,
-        help_text="Such as 340-350, 470-480. The whole spectrum is still watched for faults.",
+        help_text="Such as 340-350, 470-480. The whole spectrum is judged as well.",
     )
     species = forms.CharField(
         required=False,
         max_length=500,
-        help_text="Such as Ar II, Fe. Empty finds them in the spectra.",
+        help_text="Such as Ar II, Fe. Leave empty to find them in the spectra.",
     )
     lines = forms.ChoiceField(
         label="Line strengths",
@@ -86,20 +92,26 @@ class RecipeForm(EditForm, forms.Form):
         label="Swarms start from",
         choices={"least_squares": "The least-squares fit", "zero": "Zero, as in the paper"},
     )
-    form = forms.ChoiceField(choices={"constriction": "Constriction", "inertia": "Inertia weight"})
+    form = forms.ChoiceField(
+        label="Velocity update",
+        choices={"constriction": "Constriction", "inertia": "Inertia weight"},
+    )
     particles = _limited("particles", "Particles")
     iterations = _limited("iterations", "Most iterations")
-    tolerance = _limited("tolerance", "Stopping condition", "The largest error left in a share.")
+    tolerance = _limited("tolerance", "Tolerance", "The largest error left in a share.")
     seed = _limited("seed", "Seed")
 
-    def __init__(self, recipe: Recipe, data: Any = None) -> None:
+    def __init__(self, recipe: Recipe, data: Any = None, *, for_wps: str = "") -> None:
+        """A new recipe starts with the WPS ticked whose id is `for_wps`."""
         settings = PlasmaSettings(**recipe.settings)
         procedures = recipe.project.procedures.select_related("spectra_plan__recipe")
         initial = asdict(settings) | {
             "name": recipe.name,
             "windows": format_windows(settings.windows),
             "species": ", ".join(settings.species),
-            "procedures": list(procedures.filter(spectra_plan__recipe=recipe) if recipe.pk else ()),
+            "procedures": list(procedures.filter(spectra_plan__recipe=recipe))
+            if recipe.pk
+            else [one for one in procedures if str(one.pk) == for_wps],
         }
         super().__init__(data, initial=initial)
         self.recipe, self.is_editing = recipe, recipe.pk is not None
@@ -160,9 +172,7 @@ class PlanForm(EditForm, forms.Form):
     recipe = forms.ModelChoiceField(
         Recipe.objects.none(), required=False, empty_label="Default settings"
     )
-    again = forms.BooleanField(
-        required=False, initial=True, label="Also analyse again the welds that await a verdict"
-    )
+    again = _again_field()
 
     def __init__(self, procedure: Procedure, data: Any = None) -> None:
         plan = getattr(procedure, "spectra_plan", None)
@@ -179,7 +189,7 @@ class SelectionForm(forms.Form):
     reviews = forms.BooleanField(
         required=False,
         initial=True,
-        label="Take stretches from reviews as well as from marks",
+        label="Use reviews as well as marks",
         help_text="A confirmed plasma indication is flawed. A reviewed or accepted weld is sound "
         "wherever it is clear of indications.",
     )

@@ -1,10 +1,11 @@
-"""Recipes, and which of them a procedure uses."""
+"""Recipes, and which of them a WPS uses."""
 
 from django.contrib import messages
 from django.db import transaction
 from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_safe
 
 from analysis.methods.baselines.managing import analyse_undecided
@@ -59,11 +60,13 @@ def recipe(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _edit(request: HttpRequest, recipe: Recipe) -> HttpResponse:
-    form = RecipeForm(recipe, request.POST if request.method == "POST" else None)
+    data = request.POST if request.method == "POST" else None
+    form = RecipeForm(recipe, data, for_wps=request.GET.get("wps", ""))
     if not form.is_valid():
         context = {"recipe": recipe, "form": form, "may": rights(request.user, recipe)}
         return render(request, "analysis/spectroscopy/recipe.html", context)
     with transaction.atomic():
+        is_changed = PlasmaSettings(**recipe.settings) != PlasmaSettings(**form.settings())
         recipe.name, recipe.settings = form.cleaned_data["name"], form.settings()
         editing.save(recipe, request.user)
         chosen = set(form.cleaned_data["procedures"])
@@ -72,13 +75,16 @@ def _edit(request: HttpRequest, recipe: Recipe) -> HttpResponse:
         for one in sorted(chosen ^ before, key=str):
             plans.assign(one, request.user, recipe if one in chosen else None)
             moves.append(f"{one} now uses {'it' if one in chosen else 'the default settings'}.")
-    saved = [f"Saved the recipe {recipe}.", *moves, "Results so far stay as they are."]
-    messages.success(request, " ".join(saved))
+        affected = chosen | before if is_changed else chosen ^ before
+        if form.cleaned_data["again"] and affected:
+            count = sum(analyse_undecided(one, Kind.SPECTRA, request.user) for one in affected)
+            moves.append(f"Analysing again: {count} recording{pluralize(count)}.")
+    messages.success(request, " ".join([f"Saved the recipe {recipe}.", *moves]))
     return redirect("spectroscopy:recipes")
 
 
 def procedure(request: HttpRequest, pk: int) -> HttpResponse:
-    """The card on a procedure's page."""
+    """The card on a WPS's page."""
     procedure = permitted(request.user, Procedure, pk)
     if request.method == "POST":
         require(request.user, procedure, Role.MANAGER)

@@ -60,7 +60,7 @@ def control_figure(chart: ControlChart) -> figures.Figure:
                     for out, point in zip(outside, chart.points, strict=True)
                 ],
             },
-            "text": [_hover(chart, point) for point in chart.points],
+            "text": [_hover(chart, *each) for each in zip(chart.points, chart.values, strict=True)],
             "hoverinfo": "text",
             "customdata": [point.weld.get_absolute_url() for point in chart.points],
         }
@@ -99,12 +99,12 @@ def _level(
     }
 
 
-def _hover(chart: ControlChart, point: Point) -> str:
+def _hover(chart: ControlChart, point: Point, value: float) -> str:
     weld, quantity = point.weld, chart.quantity
-    estimated = point.speed_estimated and quantity.key == "heat_input"
+    estimated = point.speed_estimated and quantity.key.endswith("heat_input")
     lines = (
         f"{weld.specimen} / {weld}{' (simulated)' * point.simulated}",
-        quantity.amount(point.values[quantity.key]) + " (estimated)" * estimated,
+        quantity.amount(value) + " (estimated)" * estimated,
         f"{point.day}" + (f", welder {weld.welder}" if weld.welder else ""),
     )
     return "<br>".join(map(figures.text, lines))

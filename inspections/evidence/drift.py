@@ -1,25 +1,31 @@
-"""A procedure's control charts: one point a weld, for heat input, current, voltage and distance."""
+"""A WPS's control charts: one point a weld, for heat input, current, voltage and distance.
+
+Where welds have passes, each pass has its own charts. A mean over a TIG root and a MAG fill would
+say nothing, and would jump with every weld that is half done.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
 from django.db.models import QuerySet
 from django.db.models.functions import Coalesce, TruncDate
 
-from inspections.models import Kind, Procedure, Recording, Weld, Welder
+from inspections.models import Kind, Layer, Procedure, Recording, Weld, Welder
 from inspections.models.baselines import Baseline
 from inspections.standards import control_charts
 from inspections.standards.control_charts import ControlLimits, Signal
+from inspections.standards.processes import units_of
 from inspections.storage.measurements import FloatArray
 from inspections.storage.summaries import PowerSummary, SignalSummary
 
 MAX_WELDS = 200  # The latest so many are charted.
 MAX_RECORDINGS = 5 * MAX_WELDS
-FIRST_WELDS = 10  # Without a baseline, the procedure's first so many welds set the limits.
+FIRST_WELDS = 10  # Without a baseline, the WPS's first so many welds set the limits.
 LEAST_REFERENCE = 5  # Fewer welds give no limits.
 # A distance has its limit built in: 1 is the baseline's threshold, and sound welds lie near half
 # of it. The EWMA signals after about three welds well beyond it, or many just at it.
@@ -29,7 +35,11 @@ _FIELDS = (
     *("kind", "simulated", "result__summary", "result__baseline"),
     *("weld__code", "weld__heat_input_estimated", "weld__specimen__code", "weld__welder__stamp"),
 )
-_ARC_KEYS = {"heat_input": "heat_input_kj_mm", "current": "current_a", "voltage": "voltage_v"}
+_ARC_FIGURES = {  # Each one's name in a run's summary, its label and its stored unit.
+    "heat_input": ("heat_input_kj_mm", "Heat input", "kJ/mm"),
+    "current": ("current_a", "Current", "A"),
+    "voltage": ("voltage_v", "Voltage", "V"),
+}
 
 
 @dataclass(frozen=True)
@@ -37,16 +47,18 @@ class Quantity:
     key: str
     label: str
     unit: str = ""
+    factor: float = 1  # From the stored unit to this one.
     baseline_kind: Kind | None = None  # Set for a distance from the baseline of that signal.
 
     def amount(self, value: float) -> str:
-        return f"{value:,.0f} {self.unit}" if value >= 100 else f"{value:#.3g} {self.unit}".strip()
+        return (
+            f"{value:,.0f} {self.unit}".strip()
+            if value >= 100
+            else f"{value:#.3g} {self.unit}".strip()
+        )
 
 
-QUANTITIES = (
-    Quantity("heat_input", "Heat input", "kJ/mm"),
-    Quantity("current", "Current", "A"),
-    Quantity("voltage", "Voltage", "V"),
+DISTANCES = (
     Quantity(Kind.POWER, "Distance from the baseline of power logs", baseline_kind=Kind.POWER),
     Quantity(Kind.SPECTRA, "Distance from the baseline of spectra", baseline_kind=Kind.SPECTRA),
 )
@@ -56,7 +68,7 @@ QUANTITIES = (
 class Point:
     weld: Weld
     day: date
-    values: Mapping[str, float]  # By Quantity.key.
+    values: Mapping[str, float]  # By Quantity.key, in the stored units.
     simulated: bool
     speed_estimated: bool
 
@@ -70,11 +82,15 @@ class ControlChart:
 
     @cached_property
     def values(self) -> FloatArray:
-        return np.array([point.values[self.quantity.key] for point in self.points])
+        return _values(self.points, self.quantity)
 
     @cached_property
     def signal(self) -> Signal | None:
         return control_charts.find_signal(self.values, self.limits) if self.limits else None
+
+    def value_of(self, point: Point) -> float | None:
+        value = point.values.get(self.quantity.key)
+        return None if value is None else self.quantity.factor * value
 
     @property
     def finding(self) -> str:
@@ -88,16 +104,16 @@ class ControlChart:
         }[signal.kind][signal.rising]
         level = f"it now lies near {quantity.amount(signal.level)}"
         if quantity.baseline_kind:
-            level += ", where 1 is the threshold"
+            level += ", where 1 is the limit"
         else:
             side = "above" if signal.rising else "below"
             share = abs(signal.level / centre - 1)
-            level += f", {share:.0%} {side} the usual {quantity.amount(centre)}"
+            level += f", {100 * share:.0f} % {side} the usual {quantity.amount(centre)}"
         return f"{quantity.label} has {verb} since {self.points[signal.began].day}: {level}."
 
 
 def control_charts_of(procedure: Procedure, welder: Welder | None = None) -> list[ControlChart]:
-    """Chart each quantity that any weld has. One welder's welds keep the procedure's limits."""
+    """Chart each quantity that any weld has. One welder's welds keep the WPS's limits."""
     baselines = {each.kind: each for each in procedure.baselines.in_use()}
     recordings = Recording.objects.standing().filter(
         weld__in=procedure.welds.standing().filter(repair_of=None),
@@ -115,11 +131,11 @@ def control_charts_of(procedure: Procedure, welder: Welder | None = None) -> lis
     first = everyone if len(everyone) < MAX_WELDS else _points(logs, baselines, latest=False)
 
     charts = []
-    for quantity in QUANTITIES:
+    for quantity in (*_arc_quantities(procedure), *DISTANCES):
         if not (points := [point for point in shown if quantity.key in point.values]):
             continue
         limits: ControlLimits | None = None
-        source = f"Limits follow once {FIRST_WELDS} welds have it, or a baseline is in use."
+        source = f"Limits need {FIRST_WELDS} welds, or a baseline of power logs."
         if quantity.baseline_kind:
             limits = DISTANCE_LIMITS
             source = f"{baselines[quantity.baseline_kind]} sets the limit."
@@ -133,8 +149,21 @@ def control_charts_of(procedure: Procedure, welder: Welder | None = None) -> lis
     return charts
 
 
+def _arc_quantities(procedure: Procedure) -> Iterator[Quantity]:
+    units = units_of(procedure.process)
+    for layer in ("", *Layer.values):
+        for key, (_, label, unit) in _ARC_FIGURES.items():
+            label += f" of the {layer} pass" if layer else ""
+            yield Quantity(_key(key, layer), label, *units.get(unit, (unit, 1)))
+
+
+def _key(figure: str, layer: str) -> str:
+    return f"{layer}_{figure}" if layer else figure
+
+
 def _values(points: Iterable[Point], quantity: Quantity) -> FloatArray:
-    return np.array([each.values[quantity.key] for each in points if quantity.key in each.values])
+    stored = [each.values[quantity.key] for each in points if quantity.key in each.values]
+    return quantity.factor * np.array(stored)
 
 
 def _points(
@@ -175,18 +204,22 @@ def _figures(
     recordings: list[Recording], baselines: Mapping[str, Baseline]
 ) -> Iterator[tuple[str, float]]:
     """Yield a weld's means over its arc time, and its distance from each baseline in use."""
-    arcs: list[Mapping[str, Any]] = []
+    by_pass: dict[str, list[Mapping[str, Any]]] = {}
     distances: dict[str, float] = {}
     for recording in recordings:
         summary, baseline = recording.summary, baselines.get(recording.kind)
         if isinstance(summary, PowerSummary):
-            arcs += summary.passes
+            layers = summary.arc_layers or [""] * len(summary.passes)
+            for arc, layer in zip(summary.passes, layers, strict=True):
+                by_pass.setdefault(layer, []).append(arc)
         if baseline and recording.result and recording.result.baseline_id == baseline.pk:
             distance = summary.baseline_distance if isinstance(summary, SignalSummary) else None
             if distance is not None:
                 distances[recording.kind] = max(distance, distances.get(recording.kind, 0))
     yield from distances.items()
-    for key, name in _ARC_KEYS.items():
+    if any(by_pass):
+        by_pass.pop("", None)  # Arcs that belong to no pass, such as a test strike.
+    for (layer, arcs), (key, (name, _, _)) in product(by_pass.items(), _ARC_FIGURES.items()):
         if known := [arc for arc in arcs if arc.get(name) and arc.get("arc_time_s")]:
             total = sum(arc[name] * arc["arc_time_s"] for arc in known)
-            yield key, total / sum(arc["arc_time_s"] for arc in known)
+            yield _key(key, layer), total / sum(arc["arc_time_s"] for arc in known)

@@ -210,4 +210,5 @@ def _segments(readings: Readings) -> list[tuple[slice, list[str]]]:
 
 
 def _ask_for_rate(lack: str) -> NeedsInput:
-    return NeedsInput(f"{lack} Give its sample rate in Hz.", need="rate_hz")
+    message = f"{lack} Give its sample rate in Hz."
+    return NeedsInput(message, need="rate_hz", context={"kind": "power"})

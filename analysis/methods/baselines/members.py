@@ -37,8 +37,11 @@ def candidates(procedure: Procedure, kind: str) -> QuerySet[Recording]:
 
 
 def accepted_welds(procedure: Procedure, kind: str) -> int:
-    accepted = candidates(procedure, kind).filter(weld__status=WeldStatus.ACCEPTED)
-    return accepted.order_by().values("weld").distinct().count()
+    return count_welds(candidates(procedure, kind).filter(weld__status=WeldStatus.ACCEPTED))
+
+
+def count_welds(recordings: QuerySet[Recording]) -> int:
+    return recordings.order_by().values("weld").distinct().count()
 
 
 def suggested(recordings: Sequence[Recording]) -> list[Recording]:

@@ -26,7 +26,7 @@ def charts_of(evidence: Evidence) -> list[Chart]:
         source = _source(recording, run)
         if source.segments:
             seam.add(source, _series(recording), named=kind_counts[recording.kind] > 1)
-        else:
+        elif getattr(recording.summary, "frames", None) != 1:  # One spectrum has no profile.
             source = replace(source, segments=in_own_axis(run.segments, run.gaps))
             chart = unplaced[recording.pk] = Chart(source.axis, unplaced=source)
             chart.add(source, _series(recording))

@@ -35,6 +35,6 @@ def drift_page(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _cell(chart: ControlChart, point: Point) -> tuple[str, bool]:
     """Give a weld's value on one chart, and whether it lies outside the limits for one weld."""
-    if (value := point.values.get(chart.quantity.key)) is None:
+    if (value := chart.value_of(point)) is None:
         return "–", False
     return chart.quantity.amount(value), bool(chart.limits and chart.limits.is_outside(value))

@@ -37,6 +37,18 @@ def test_missing_rate_is_asked_for_on_the_weld_page(client, drop, act, weld):
     assert weld.events.filter(summary="Answered for log.csv: 10 Hz").exists()
 
 
+def test_the_last_logs_rate_is_offered_but_not_taken_unasked(client, drop, act, weld):
+    (first,) = drop({"first.csv": power_log(timed=False)})
+    act("question", first, rate_hz="9.5")
+
+    (second,) = drop({"second.csv": power_log(timed=False) + b"\n"})
+
+    page = client.get(reverse("acquisition:upload_list", args=[weld.pk])).text
+    assert second.need == "rate_hz"
+    assert 'value="9.5"' in page
+    assert "As given for first.csv." in page
+
+
 def test_ambiguous_decimal_mark_is_asked_for(drop, act, weld):
     rows = [f"{second}\t1,250\t30" for second in range(20)]
     (upload,) = drop({"log.txt": "\n".join(["time_s\tcurrent_a\tvoltage_v", *rows]).encode()})

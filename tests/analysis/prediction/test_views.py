@@ -107,7 +107,7 @@ def test_replaying_a_baseline_shows_what_it_would_find_and_changes_nothing(
     cells = ("signal_and_flaw", "flaw_only", "neither", "left_out")
     assert [before[cell] for cell in cells] == ["0", "1", "1", "5"]
     assert [after[cell] for cell in cells] == ["1", "0", "1", "5"]
-    assert "1 weld would change cell" in client.get(address).text
+    assert "1 weld would count differently" in client.get(address).text
     assert SignalReplay.objects.count() == 1
     assert every_record() == records
 

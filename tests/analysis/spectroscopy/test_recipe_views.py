@@ -79,6 +79,26 @@ def test_unticking_a_procedure_takes_the_recipe_off_it_with_a_trace(client, mana
     assert AuditEvent.objects.latest("pk").changes == {"recipe": ["Argon window", None]}
 
 
+def test_a_changed_recipe_analyses_its_welds_again_and_a_renamed_one_does_not(
+    client, manager, procedure, recording
+):
+    add(client, procedure.project, procedures=[procedure.pk])
+    url, kept = Recipe.objects.get().get_absolute_url(), {"procedures": [procedure.pk], "again": 1}
+
+    client.post(url, form_data(name="Renamed", **kept))
+    assert recording.runs.count() == 1
+    client.post(url, form_data(windows="470-480", **kept))
+    assert recording.runs.count() == 2
+
+
+def test_a_recipe_that_is_added_from_a_wps_has_it_ticked(client, manager, procedure):
+    url = reverse("spectroscopy:add_recipe", args=[procedure.project_id])
+
+    assert client.get(url, {"wps": procedure.pk}).context["form"]["procedures"].value() == [
+        procedure.pk
+    ]
+
+
 def test_an_inspector_reads_a_recipe_but_does_not_change_it(client, weld):
     url = Recipe.objects.create(project=weld.project, name="Plain").get_absolute_url()
     client.force_login(member(weld.project, Role.INSPECTOR))

@@ -54,7 +54,9 @@ def test_drift_is_listed_and_told_once_and_ends_with_its_welds(client, procedure
     drifted += weld_with(procedure, [0.605], 16)
     check_changed()
 
-    finding = "Heat input has been rising since 2026-03-12: it now lies near 0.605 kJ/mm, 21% above"
+    finding = (
+        "Heat input has been rising since 2026-03-12: it now lies near 0.605 kJ/mm, 21 % above"
+    )
     assert finding in client.get("/").text
     assert finding in client.get(inbox.alerts_of(manager).get().url).text
     client.force_login(factories.member(factories.WeldFactory().project))
@@ -116,6 +118,33 @@ def test_the_first_welds_still_set_the_limits_once_they_have_left_the_chart(proc
     heat_input = charts(procedure)["heat_input"]
 
     assert (heat_input.values.min(), heat_input.limits.centre) == pytest.approx((0.6, 0.5))
+
+
+def test_each_pass_has_its_own_charts_so_half_done_welds_are_no_drift(procedure):
+    root, fill = ({"arc_time_s": 10, "current_a": amperes} for amperes in (90, 240))
+    for arcs in [[root, fill]] * 10 + [[root]] * 5:
+        weld = factories.WeldFactory(project=procedure.project, procedure=procedure)
+        summary = {"passes": arcs, "arc_layers": ["root", "fill"][: len(arcs)]}
+        factories.analysed(weld, outcome={"summary": summary})
+
+    found = charts(procedure).values()
+
+    assert [(each.quantity.label, each.limits.centre, each.signal) for each in found] == [
+        ("Current of the root pass", 90, None),
+        ("Current of the fill pass", 240, None),
+    ]
+
+
+def test_an_electron_beams_current_is_charted_in_milliamperes(client, procedure, manager):
+    procedure.process = "511"
+    procedure.save()
+    weld = factories.WeldFactory(project=procedure.project, procedure=procedure)
+    arc = {"arc_time_s": 10, "current_a": 0.045, "voltage_v": 150_000}
+    factories.analysed(weld, outcome={"summary": {"passes": [arc]}})
+
+    page = client.get(reverse("drift:page", args=[procedure.pk]))
+
+    assert page.context["rows"][0][1] == [("45.0 mA", False), ("150 kV", False)]
 
 
 def test_the_page_takes_the_same_queries_for_any_number_of_welds(client, procedure, manager):
