@@ -144,7 +144,7 @@ def _fits() -> Iterator[Row]:
     window = Problem(arc, PlasmaSettings(windows=((470, 480),)))
     yield window.beside_nnls(", at 470–480 nm", "simulated")
     others = {
-        "plain `nnls`": six.plain_nnls(),
+        f"from {PEER_FRAMES} of them, plain `nnls`": six.plain_nnls(),
         "pyswarms": six.pyswarms(),
         "NLopt's CRS2": six.controlled_random_search(),
     }
