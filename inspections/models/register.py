@@ -166,6 +166,7 @@ class Procedure(Limits):
     )
 
     class Meta:
+        verbose_name = "WPS"
         ordering = ("sort_key", "code")
         indexes = (models.Index(fields=["sort_key"], name="procedures_in_order"),)
         constraints = (
@@ -217,7 +218,7 @@ class Weld(Limits, JointData):
     )
     welder = models.ForeignKey(Welder, models.PROTECT, null=True, blank=True, related_name="welds")
     procedure = models.ForeignKey(
-        Procedure, models.PROTECT, null=True, blank=True, related_name="welds"
+        Procedure, models.PROTECT, null=True, blank=True, related_name="welds", verbose_name="WPS"
     )
     welded_on = models.DateField(null=True, blank=True, validators=[validate_past])
     remark = models.TextField(blank=True, max_length=2000)
@@ -292,7 +293,9 @@ class Weld(Limits, JointData):
         for name in ("specimen", "welder", "procedure"):
             related = getattr(self, name, None)
             if related and self.project_id and related.project_id != self.project_id:
-                raise ValidationError(f"The {name} {related} belongs to another project.")
+                raise ValidationError(
+                    f"The {related._meta.verbose_name} {related} belongs to another project."
+                )
 
     @property
     def wall_mm(self) -> float | None:

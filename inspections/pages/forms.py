@@ -176,7 +176,7 @@ class WeldForm(LimitsForm):
             *Weld.JOINT,
             *LIMIT_NAMES,
         )
-        labels = {"code": "Weld code", "procedure": "WPS"}
+        labels = {"code": "Weld code"}
         widgets = {
             "welded_on": forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
             **JOINT_WIDGETS,

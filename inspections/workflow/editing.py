@@ -162,7 +162,9 @@ def check_links(record: Record, changed: Collection[str]) -> None:
     for name in ("project", "specimen", "welder", "procedure"):
         owner = getattr(record, name, None) if name in changed else None
         if isinstance(record, RegisterRecord) and owner and owner.removed_at:
-            raise ValidationError(f"The {name} {owner} is {owner.removed_as}. Restore it first.")
+            raise ValidationError(
+                f"The {owner._meta.verbose_name} {owner} is {owner.removed_as}. Restore it first."
+            )
     is_moved = isinstance(record, Weld) and record.pk and "specimen" in changed
     if is_moved and Weld.objects.filter(Q(repair_of=record) | Q(repairs=record)).exists():
         raise ValidationError("A weld and its repair stay on one specimen.")

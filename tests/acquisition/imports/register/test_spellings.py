@@ -46,7 +46,7 @@ def test_dry_run_says_what_it_matched(dry_run, stored):
             "wps-1 is matched to the WPS WPS-1.",
         ),
         ("make", None, ""),
-        ("make", None, "s2 is matched to the specimen S2. NEW is matched to the procedure new."),
+        ("make", None, "s2 is matched to the specimen S2. NEW is matched to the WPS new."),
         ("refuse", None, "Row 3 has the same weld. Keep one of the two."),
     ]
 
