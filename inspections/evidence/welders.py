@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from inspections.models import Indication, Method, Pass, ReviewState, Weld, Welder
+from inspections.models import Indication, Layer, Method, Pass, ReviewState, Weld, Welder
 
 _SIGNALS = [method for method in Method if not method.finds_flaws]
 _FLAWS = (
@@ -36,6 +36,13 @@ def welded_by(stamp: str | None, *, at_fault: bool = False) -> Q:
     has_unnamed = Exists(passes.filter(weld=OuterRef("pk"), welder=None))
     whole = theirs & Q(~has_passes | has_unnamed)
     return whole if stamp is None else whole | Q(pk__in=passes.filter(theirs).values("weld"))
+
+
+def stamps_of(weld: Weld) -> str:
+    """Its welders from root to cap, as "W01 / W07". For a list, prefetch passes__welder."""
+    passes = {each.layer: each for each in weld.passes.all() if not each.removed_at}
+    welders = [passes[layer].welder or weld.welder for layer in Layer if layer in passes]
+    return " / ".join(dict.fromkeys(str(each) for each in welders or [weld.welder] if each))
 
 
 def weld_counts(welds: QuerySet[Weld]) -> Counter[str]:

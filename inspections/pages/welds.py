@@ -18,7 +18,9 @@ from .paging import page_of
 
 DEFAULT_SORT = "-changed"
 MENUS = ("status", "project", "process", "welder", "procedure", "defect", "column")
-LISTED = Weld.objects.select_related("project", "specimen", "welder", "procedure")
+LISTED = Weld.objects.select_related("project", "specimen", "welder", "procedure").prefetch_related(
+    "passes__welder"
+)
 
 
 @require_safe

@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from inspections.evidence.snapshot import by_weld
@@ -17,7 +17,16 @@ from inspections.exports.indications import Indications
 from inspections.exports.profiles import Profiles
 from inspections.exports.table import Row, spell
 from inspections.exports.welds import Welds
-from inspections.models import Attachment, JobStatus, Recording, Specimen, StoredFile, Upload, Weld
+from inspections.models import (
+    Attachment,
+    JobStatus,
+    Pass,
+    Recording,
+    Specimen,
+    StoredFile,
+    Upload,
+    Weld,
+)
 from inspections.models.attachments import AttachmentQuerySet
 from inspections.reports.archive import Member, zip_chunks
 from inspections.reports.contents import ReportContents
@@ -87,7 +96,12 @@ def _members(subject: str, welds: QuerySet[Weld], progress: Progress) -> Iterato
             yield from _weld_members(record, others[weld.pk], path, contents)
 
     for name in ("specimen", "welder", "procedure"):
-        named = Attachment.objects.filter(**{f"{name}__in": welds.values(name)})
+        theirs = Q((f"{name}__in", welds.values(name)))
+        if name == "welder":
+            theirs |= Q(
+                welder__in=Pass.objects.standing().filter(weld__in=welds.values("pk")).values(name)
+            )
+        named = Attachment.objects.filter(theirs)
         yield from _owners_members(named.order_by(name, "pk"), Folder(f"{name}s"), contents)
 
     progress(len(ids) / (len(ids) + 1), "Writing the tables")

@@ -11,6 +11,7 @@ from inspections.evidence.limits import ranges_in_words
 from inspections.evidence.obstacles import cautions, obstacles
 from inspections.evidence.sides import one_side_only, sweeps_of
 from inspections.evidence.snapshot import Evidence
+from inspections.evidence.welders import stamps_of
 from inspections.models import (
     Examination,
     Method,
@@ -97,7 +98,9 @@ def identity(contents: ReportContents) -> Iterator[Flowable]:
         **joint,
         "Process, ISO 4063": str(process or "–"),
         "WPS": _described(procedure.code, procedure.description) if procedure else "–",
-        "Welder": _described(welder.stamp, welder.name) if welder else "–",
+        "Welder": _described(welder.stamp, welder.name)
+        if welder and not weld.passes.exists()
+        else stamps_of(weld) or "–",
         "Welded on": str(weld.welded_on or "–"),
         **{f"{name} limits": text for name, text in ranges_in_words(limits).items()},
         "Repair of": weld.repair_of.code if weld.repair_of else "",

@@ -7,6 +7,7 @@ from django.utils.html import format_html
 
 from inspections.accounts.access import role_on
 from inspections.evidence.limits import ranges_in_words
+from inspections.evidence.welders import stamps_of
 from inspections.models import Limits, RegisterRecord
 from inspections.notifications import inbox
 from inspections.templatetags.seamline import quantity
@@ -74,6 +75,9 @@ def removal(context: RequestContext, record: RegisterRecord) -> dict[str, object
 def allowed(limits: Limits, quantity: str) -> str:
     """{{ procedure|allowed:"Current" }} gives "90–140 A", "≤ 140 A" or a dash."""
     return ranges_in_words(vars(limits))[quantity] or "–"
+
+
+register.filter("welders", stamps_of)
 
 
 @register.filter

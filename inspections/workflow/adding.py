@@ -15,6 +15,7 @@ from inspections.models import (
     Action,
     AuditEvent,
     Examination,
+    Pass,
     Procedure,
     Record,
     RequiredInspection,
@@ -28,6 +29,7 @@ from inspections.workflow.repair_links import link_by_code
 
 # The status and figures that go with each kind of evidence. Each is worked out once.
 Statuses = dict[Hashable, dict[str, object]]
+_OWNERS: dict[str, Any] = {"specimen": Specimen, "welder": Welder, "procedure": Procedure}
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Addition:
     changes: audit.Changes
     required: Collection[str] = ()  # Of a weld, with its project's and its WPS's among them.
     examinations: Sequence[Examination] = ()  # Each has passed `examinations.check`.
+    passes: Sequence[Pass] = ()  # The weld's own, with nothing but their welders.
 
     @property
     def evidence(self) -> Hashable:
@@ -64,7 +67,9 @@ def add_all(additions: Sequence[Addition], user: Person, statuses: Statuses) -> 
         owners: list[Any] = [record for record in records if isinstance(record, model)]
         model.objects.bulk_create(owners)
     welds = Weld.objects.bulk_create([record for record in records if isinstance(record, Weld)])
-    _check_owners(welds)
+    passes = Pass.objects.bulk_create(row for each in additions for row in each.passes)
+    _check_owners(welds, "specimen", "welder", "procedure")
+    _check_owners(passes, "welder")
     RequiredInspection.objects.bulk_create(
         RequiredInspection(weld_id=each.record.pk, method=method)
         for each in additions
@@ -82,10 +87,11 @@ def add_all(additions: Sequence[Addition], user: Person, statuses: Statuses) -> 
         link_by_code(weld, user)
 
 
-def _check_owners(welds: list[Weld]) -> None:
+def _check_owners(records: Sequence[Weld | Pass], *links: str) -> None:
     """A specimen may have been voided, or a welder retired, since the welds were checked."""
-    for name, model in (("specimen", Specimen), ("welder", Welder), ("procedure", Procedure)):
-        by_owner = {getattr(weld, f"{name}_id"): weld for weld in welds}
+    for name in links:
+        model = _OWNERS[name]
+        by_owner = {getattr(each, f"{name}_id"): each for each in records}
         for owner in model.objects.filter(pk__in=by_owner).exclude(removed_at=None):
             setattr(by_owner[owner.pk], name, owner)
             editing.check_links(by_owner[owner.pk], [name])
@@ -95,6 +101,16 @@ def _history(addition: Addition, user: Person) -> list[AuditEvent]:
     record = addition.record
     summary = editing.summary_of_adding(record)
     events = [audit.event(user, record, summary, addition.changes, action=Action.ADD)]
+    events += [
+        audit.event(
+            user,
+            row,
+            f"Added the {row} of {record}",
+            audit.differences(None, row),
+            action=Action.ADD,
+        )
+        for row in addition.passes
+    ]
     if addition.required:
         changes = requirements.differences((), addition.required)
         events.append(audit.event(user, record, requirements.SUMMARY, changes))

@@ -15,8 +15,10 @@ from acquisition.readers.register.entries import ListedResult
 from inspections.accounts.access import Person, role_on
 from inspections.models import (
     Examination,
+    Layer,
     Limits,
     Method,
+    Pass,
     Procedure,
     Project,
     Record,
@@ -54,6 +56,7 @@ class Planner:
         self.known: Known = {}
         self.lines: dict[tuple[str, str], int] = {}
         self._whole: dict[int, bool] = {}
+        self._layers: dict[int | None, set[str]] = {}
 
     def material_headings(self, entries: list[Entry]) -> set[str]:
         """Where a specimen's welds differ in material, that column is kept as the shop's own."""
@@ -70,17 +73,18 @@ class Planner:
         def keys(name: str) -> set[str]:
             return set(map(sort_key, {entry.texts.get(name, "") for entry in entries}))
 
+        stamps = {stamp for entry in entries for stamp in entry.pass_welders.values()}
         specimens = list(self.project.specimens.filter(sort_key__in=keys("specimen")))
         for record in chain(
             specimens,
-            self.project.welders.filter(sort_key__in=keys("welder")),
+            self.project.welders.filter(sort_key__in=keys("welder") | {*map(sort_key, stamps)}),
             self.project.procedures.filter(sort_key__in=keys("procedure")),
         ):
             self.known.setdefault((type(record), str(record)), record)
             self.spellings.add(str(record._meta.model_name), str(record))
         welds = list(Weld.objects.filter(specimen__in=specimens, sort_key__in=keys("weld")))
         links = ("specimen", "welder", "procedure", "requirements", "examinations")
-        prefetch_related_objects(welds, *links)
+        prefetch_related_objects(welds, *links, *["passes__welder"] * bool(stamps))
         self.welds = {(weld.specimen.code, weld.code): weld for weld in welds}
         for weld in welds:
             weld.project = self.project
@@ -108,6 +112,14 @@ class Planner:
         for model, code in row.known:
             self.spellings.add(str(model._meta.model_name), code)
         return row.step
+
+    def layers_of(self, procedure: Procedure | None) -> set[str]:
+        """The passes of a weld that has none of its own: its WPS's, or else a root and a cap."""
+        pk = procedure.pk if procedure else None
+        if pk not in self._layers:
+            planned = Pass.objects.standing().filter(procedure=pk or 0)
+            self._layers[pk] = {*planned.values_list("layer", flat=True)} or {Layer.ROOT, Layer.CAP}
+        return self._layers[pk]
 
     def speaks_for_all(self, specimen: Specimen) -> bool:
         """Whether the list has all of a stored specimen's welds, and none has its own thickness."""
@@ -143,16 +155,19 @@ class _Row:
         weld = copy.copy(stored) if stored else Weld(project=project, code=texts["weld"])
         values = self._values(weld, stored) if line == self.entry.line else {}
         changes = self._check(stored, weld) if values or not stored else {}
+        if self.entry.pass_welders and line == self.entry.line:
+            self._plan_passes(stored, weld)
         required = self._plan_requirements(stored, weld)
         self._plan_examinations(stored, weld)
         step.weld = weld
         if not stored:
             step.action = Action.MAKE
-            step.additions.append(Addition(weld, changes, required, step.examinations))
+            passes = [each for each, _ in step.passes]
+            step.additions.append(Addition(weld, changes, required, step.examinations, passes))
             return
         if changes:
             step.edits.append(Edit(weld, values, changes))
-        if step.additions or step.edits or step.required or step.examinations:
+        if step.additions or step.edits or step.passes or step.required or step.examinations:
             step.action = Action.CHANGE
             if stored.verdict_id:
                 self.entry.notes.append("It has a verdict. Changed evidence needs a new one.")
@@ -218,7 +233,7 @@ class _Row:
 
     def _shared(self, model: type[R], key: str, code: str, given: dict[str, Any]) -> R:
         """Find or make a record that many rows name."""
-        before: R | None = self.planner.known.get((model, code))
+        before: R | None = self.known.get((model, code)) or self.planner.known.get((model, code))
         values = {
             name: value
             for name, value in given.items()
@@ -266,6 +281,28 @@ class _Row:
             self.entry.headings.get(listed)
             or f"The {record._meta.verbose_name}'s {label_of(record, name)}"
         )
+
+    def _plan_passes(self, stored: Weld | None, weld: Weld) -> None:
+        """Welders go to passes only where the weld's own welder did not make them all."""
+        listed = self.entry.pass_welders
+        own = (
+            {each.layer: each.welder for each in stored.passes.all() if not each.removed_at}
+            if stored
+            else {}
+        )
+        welded_by = {layer: as_text(own.get(layer) or weld.welder) for layer in listed}
+        if welded_by == listed:
+            return
+        layers = {*listed, *(() if own else self.planner.layers_of(weld.procedure))}
+        for layer in filter(layers.__contains__, Layer.values):
+            new = Pass(project=weld.project, weld=weld, layer=layer)
+            if layer in listed:
+                if layer in own and welded_by[layer] == listed[layer]:
+                    continue
+                new.welder = self._shared(Welder, "stamp", listed[layer], {})
+                editing.check_links(new, ["welder"])
+            before = as_text(own.get(layer) or stored.welder) if stored else ""
+            self.step.passes.append((new, before))
 
     def _plan_requirements(self, stored: Weld | None, weld: Weld) -> set[str]:
         before: set[str] = set(stored.required_methods() if stored else ())

@@ -12,6 +12,7 @@ from inspections.standards.repair_codes import split_code
 from inspections.workflow import adding, audit, editing, requirements
 from inspections.workflow.changes import changing
 from inspections.workflow.examinations import record_examination
+from inspections.workflow.passes import set_weld_passes
 from inspections.workflow.turns import Turns
 
 CHANGE_COST = 20  # One change to a stored record takes about as long as so many new welds.
@@ -58,7 +59,7 @@ def refused(step: Step, error: Exception) -> Step:
 def _cost(step: Step) -> int:
     changes = len(step.edits)
     if step.action == Action.CHANGE:
-        changes += bool(step.required) + len(step.examinations)
+        changes += bool(step.required) + len(step.passes) + len(step.examinations)
     elif step.action == Action.MAKE and step.weld:
         changes += bool(split_code(step.weld.code)[1])  # A repair changes its original.
     return len(step.additions) + CHANGE_COST * changes
@@ -71,6 +72,11 @@ def _change_weld(step: Step, weld: Weld, user: Person) -> None:
                 stored = editing.update(weld, edit.values, user)
                 if audit.differences(change.weld, stored) != edit.changes:
                     raise ValidationError(EDITED)
+        if step.passes:
+            edits = {
+                row.layer: {"welder": row.welder} if row.welder else {} for row, _ in step.passes
+            }
+            set_weld_passes(weld, edits, user)
         if step.required:
             requirements.set_requirements(weld, step.required[1], user)
         for examination in step.examinations:

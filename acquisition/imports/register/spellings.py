@@ -22,15 +22,20 @@ class Spellings:
     def respell(self, entry: Entry) -> None:
         """Give the row's codes their known spelling, and note that. Raises ValidationError."""
         for column in filter(entry.texts.get, COLUMNS):
-            code = entry.texts[column]
-            specimen = entry.texts["specimen"] if column == "weld" else ""
-            known = sorted(self._known[column, specimen, code.casefold()])
-            if not known or code in known:
-                continue
-            if len(known) > 1:
-                raise ValidationError(
-                    f"The {COLUMNS[column]} {code} could be {' or '.join(known)}. "
-                    "Spell it as one of them."
-                )
-            entry.texts[column] = known[0]
-            entry.notes.append(f"{code} is matched to the {COLUMNS[column]} {known[0]}.")
+            entry.texts[column] = self._known_spelling(entry, column, entry.texts[column])
+        for layer, stamp in entry.pass_welders.items():
+            entry.pass_welders[layer] = self._known_spelling(entry, "welder", stamp)
+
+    def _known_spelling(self, entry: Entry, column: str, code: str) -> str:
+        specimen = entry.texts["specimen"] if column == "weld" else ""
+        known = self._known[column, specimen, code.casefold()]
+        if not known or code in known:
+            return code
+        spellings, label = " or ".join(sorted(known)), COLUMNS[column]
+        if len(known) > 1:
+            raise ValidationError(
+                f"The {label} {code} could be {spellings}. Spell it as one of them."
+            )
+        if (note := f"{code} is matched to the {label} {spellings}.") not in entry.notes:
+            entry.notes.append(note)
+        return spellings

@@ -7,7 +7,7 @@ from django.db import models
 from django.utils.text import capfirst
 
 from acquisition.readers.register import Entry
-from inspections.models import Examination, Record, RegisterRecord, Weld
+from inspections.models import Examination, Pass, Record, RegisterRecord, Weld
 from inspections.workflow import audit, requirements
 from inspections.workflow.adding import Addition
 
@@ -40,6 +40,8 @@ class Step:
     additions: list[Addition] = field(default_factory=list)  # The weld, if it is new, comes last.
     edits: list[Edit] = field(default_factory=list)
     required: tuple[set[str], set[str]] | None = None  # Before and after, where they differ.
+    # Each pass that is added or gets another welder, and the stamp that it had.
+    passes: list[tuple[Pass, str]] = field(default_factory=list)
     examinations: list[Examination] = field(default_factory=list)
     omissions: list[str] = field(default_factory=list)  # What is left out of a row that is taken.
 
@@ -53,6 +55,11 @@ class Step:
             if noun and isinstance(each, Addition):
                 shown.append([f"New {noun}", "", str(record)])
             shown += _described(record, each.changes, noun and f"{noun}'s ")
+        shown += [
+            [f"{each.get_layer_display()} welder", before, str(each.welder)]
+            for each, before in self.passes
+            if each.welder and before != each.welder.stamp
+        ]
         if self.required:
             before, after = map(requirements.labels, self.required)
             shown.append(["Required", before, after or "none"])

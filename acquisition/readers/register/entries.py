@@ -28,6 +28,7 @@ class Entry:
     line: int
     headings: Mapping[str, str]  # What the list calls each field, for messages.
     texts: dict[str, str] = field(default_factory=dict)  # Codes, names, process, joint, remark.
+    pass_welders: dict[str, str] = field(default_factory=dict)  # Stamps, by root, fill and cap.
     numbers: dict[str, float] = field(default_factory=dict)
     welded_on: date | None = None
     own: dict[str, str] = field(default_factory=dict)  # The shop's own columns, by heading.

@@ -32,6 +32,7 @@ LIMITS = {
 }
 _SIDE = r"(1|2|3|a|b|i|ii|up(stream)?|down(stream)?|pipe|fitting|flange|material|part|item|side)"
 _PASS = r"(root|hot|fill|cap|cover|pass|1|2|wurzel|decklage)"
+_LAYERS = {"root": "root|wurzel", "fill": "fill", "cap": "cap|cover|decklage"}
 _WELDER = rf"(welder( s)?( stamp)?|stamp|schweisser|stempel|soudeur|soldador){NUMBERED}"
 _FILLER = r"(filler( metal| wire)?|consumables?|electrode|wire|rod|zusatz(werkstoff)?)"
 FIELDS = {
@@ -185,6 +186,13 @@ def _meaning(heading: str) -> tuple[str, str | None, str] | None:
         if role and (method is not None or rest not in _NEED_A_METHOD):
             return "", method, role
     return None
+
+
+def layers_in(heading: str) -> list[str]:
+    """The passes that a welder's column names. A hot pass with a column of its own is fill."""
+    words = plain(heading)
+    named = [layer for layer, pattern in _LAYERS.items() if re.search(rf"\b({pattern})\b", words)]
+    return named or ["fill"] * ("hot" in words.split())
 
 
 def names_method(heading: str) -> bool:

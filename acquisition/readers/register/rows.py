@@ -1,6 +1,7 @@
 """Read each row of a weld list. Codes stay as typed, and a bad cell says what is wrong with it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from datetime import date
 from functools import cache
@@ -9,7 +10,14 @@ from acquisition.readers.options import DateOrder, ReadOptions
 from acquisition.readers.radiographs.film_report import MM_PER_UNIT, unit_factor
 from acquisition.readers.register import sizes
 from acquisition.readers.register.entries import Entry, Questions
-from acquisition.readers.register.headings import LIMITS, METHODS, SEVERAL, Layout, names_method
+from acquisition.readers.register.headings import (
+    LIMITS,
+    METHODS,
+    SEVERAL,
+    Layout,
+    layers_in,
+    names_method,
+)
 from acquisition.readers.register.methods import (
     DATE_IN_CELL,
     MethodColumns,
@@ -66,7 +74,8 @@ class Rows:
         self.headings = {name: layout.names[n] for name, (n, *_) in layout.fields.items()}
         self.single = [(name, n) for name, (n, *_) in layout.fields.items() if name not in SEVERAL]
         self.sizes = layout.fields.get("size", [])
-        self.own = sorted([*layout.own, *self.sizes, *layout.fields.get("pass_welders", ())])
+        self.layers = {n: layers_in(layout.names[n]) for n in layout.fields.get("pass_welders", ())}
+        self.own = sorted([*layout.own, *self.sizes, *self.layers])
         self.flags = [n for name, n in layout.passed_over.items() if name in ("entered", "current")]
         self.notes: dict[str, None] = {}  # About the list as a whole, each once.
 
@@ -176,15 +185,29 @@ class Rows:
         for name in ("heat_numbers", "filler_batch"):
             if texts := filled(name):
                 entry.texts[name] = " / ".join(texts)
-        if "welder" not in entry.texts and (stamps := filled("pass_welders")):
-            if len(stamps) == 1:
-                column = self.layout.fields["pass_welders"][0]
-                self._try(entry, column, self._read_cell, "welder", stamps[0])
-            else:
-                self._note("A weld that several welders made keeps their stamps as text.")
+        if self.layers:
+            self._read_pass_welders(entry, cells)
         for column in self.sizes:
             if "diameter_mm" not in entry.numbers and not is_blank(cells[column]):
                 self._read_size(entry, column, cells[column])
+
+    def _read_pass_welders(self, entry: Entry, cells: list[str]) -> None:
+        """A lone stamp is the weld's welder. Several go to their passes, if each pass has one."""
+        stamps: dict[str, str] = {}  # The first spelling of each.
+        by_layer: dict[str, set[str]] = defaultdict(set)
+        for column, layers in self.layers.items():
+            if not is_blank(cell := cells[column]):
+                self._try(entry, column, lambda _, __, code: self._check_code(code), cell)
+                for layer in layers or [""]:
+                    by_layer[layer].add(stamps.setdefault(cell.casefold(), cell))
+        if len(stamps) == 1:
+            entry.texts.setdefault("welder", *stamps.values())
+        if "" not in by_layer and all(len(own) == 1 for own in by_layer.values()):
+            entry.pass_welders = {layer: own.pop() for layer, own in by_layer.items()}
+        elif len(stamps) > 1:
+            entry.notes.append(
+                "Its welders are only kept as text. A weld takes one each for root, fill and cap."
+            )
 
     def _read_diameter(self, entry: Entry, column: int, cell: str) -> None:
         number, unit = sizes.split_size(cell, self.marks[column]) or (0, "")
