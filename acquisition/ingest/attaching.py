@@ -28,7 +28,7 @@ def read_as_radiograph(attachment: Attachment, user: Person | None) -> None:
     """A tinted film, or one photographed on the viewer, is taken for a photograph at first."""
     upload = attachment.upload
     if upload is None or not attachment.is_picture:
-        raise ValidationError("Drop it under Recordings, and tick that it is a radiograph.")
+        raise ValidationError("Drop it under Files, and tick that it is a radiograph.")
     if user:
         require(user, attachment, Role.OPERATOR)
     with changing(upload.weld_id, user) as change:

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from acquisition.ingest import attaching, intake
 from acquisition.pages.dropping import with_files
 from inspections.accounts.access import permitted, require, role_on
-from inspections.models import Attachment, Examination, Role, Welder
+from inspections.models import Attachment, Examination, Procedure, Role, Specimen, Welder
 from inspections.models.attachments import OWNERS, Owner
 from inspections.workflow import attachments
 
@@ -86,7 +86,8 @@ def _render(request: HttpRequest, owner: Owner, errors: list[str] | None = None)
     role = 0 if is_void else role_on(request.user, owner)
     context = {
         "owner": owner,
-        "is_card": not isinstance(owner, Examination | Welder),
+        "is_card": isinstance(owner, Specimen | Procedure),
+        "says_empty": isinstance(owner, Welder),
         "rows": [(each, role >= attachments.role_to_withdraw(each)) for each in own],
         "may_add": role >= attachments.role_to_attach(owner),
         "add_url": f"acquisition:attach_to_{name}",
