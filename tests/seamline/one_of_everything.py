@@ -37,7 +37,7 @@ def _logo():
 
 
 def make_records(work, folder):
-    """The records by the names that test_every_url.py gives as an address's subject."""
+    """The records by the names that addresses.py gives as an address's subject."""
     project = factories.ProjectFactory(code=SECRET, name=SECRET)
     owner = factories.UserFactory(username=f"{SECRET}-admin", is_superuser=True)
     named = {"project": project, "name": SECRET}

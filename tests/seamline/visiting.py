@@ -1,9 +1,9 @@
-"""How test_every_url.py describes a request, makes it and undoes it."""
+"""How test_every_url.py makes a request, and undoes it."""
 
 import copy
 import io
 import re
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass
 
 from django.db import connection, transaction
 from django.test import Client
@@ -12,29 +12,6 @@ from django.test.utils import CaptureQueriesContext
 from tests.seamline.one_of_everything import SECRET
 
 CHANGES_A_RECORD = re.compile(r'(INSERT|UPDATE|DELETE)[\w ]*"(inspections_|auth_user)')
-
-
-@dataclass(frozen=True)
-class Write:
-    """A request that succeeds for someone with the right, and what others are answered.
-
-    In the body, bytes are a file, and text may name a record: "{weld.pk}".
-    """
-
-    name: str
-    subject: str | None  # The record whose id is in the address.
-    role: int  # The least that may make the request.
-    body: dict = field(default_factory=dict)
-    status: int = 302
-    _: KW_ONLY
-    method: str = "POST"  # Any other sends JSON.
-    empty: int | None = None  # With no body. A form shows again (200), and JSON says 400.
-    outsider: int | None = None  # For another project's manager, where it is not 404.
-    stores: bool = True
-
-    @property
-    def empty_status(self):
-        return self.empty or (200 if self.status == 302 else 400)
 
 
 @dataclass(frozen=True)
