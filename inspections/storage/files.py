@@ -7,6 +7,7 @@ import shutil
 import time
 import uuid
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -74,9 +75,10 @@ def keep_copy(source: "IO[bytes] | File[Any]") -> StoredFile:
 
 def put(path: Path) -> StoredFile:
     """Move a scratch file into storage, and return its row unsaved."""
-    with path.open("r+b") as file:
+    with path.open("r+b") as file, ThreadPoolExecutor(1) as pool:
+        syncing = pool.submit(os.fsync, file.fileno())  # For a large file, each takes a while.
         stored = StoredFile(sha256=checksum(file), size_bytes=path.stat().st_size)
-        os.fsync(file.fileno())
+        syncing.result()
     put_as(path, stored.name)
     if not isinstance(storages["default"], FileSystemStorage):
         _cache(path, stored)
