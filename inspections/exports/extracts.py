@@ -11,7 +11,7 @@ from inspections.storage.recordings import measurement_of
 # Seamline reads these headings, so an extract can be sent in like any table.
 HEADER = [
     *("row", "specimen", "weld", "from (mm)", "to (mm)", "ISO 6520-1 code", "result", "remark"),
-    *("examined from (mm)", "examined to (mm)"),
+    *("examined from (mm)", "examined to (mm)", "report no", "examiner", "examined on"),
 ]
 RESULTS = {True: "accept", False: "reject", None: ""}
 
@@ -33,6 +33,7 @@ def _rows(recording: Recording) -> list[Row]:
             [
                 *(row.row, weld.specimen.code, weld.code, row.start_mm, row.end_mm, row.iso_code),
                 *(RESULTS[row.acceptable], row.remark, row.examined_from_mm, row.examined_to_mm),
+                *(row.report_number, row.examiner, row.examined_on),
             ]
             for row in report.results
         )

@@ -1,15 +1,24 @@
-"""Read a radiographer's table of results: weld, from, to, ISO 6520-1 code and result."""
+"""Read a radiographer's table of results: weld, from, to, ISO 6520-1 code and result.
+
+A laboratory's table may cover several customers, and its errors are shown to a whole project.
+So they give a cell's place, and never what it holds.
+"""
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 
 from acquisition.readers.options import DecimalMark, ReadOptions
 from acquisition.readers.radiographs.iso_codes import read_codes
+from acquisition.readers.radiographs.particulars import (
+    Particulars,
+    read_particulars,
+    without_signatures,
+)
 from acquisition.readers.tables.headers import find_names, table_of_names
 from acquisition.readers.tables.numbers import parse_number
 from acquisition.readers.tables.sheets import Sheet
 from acquisition.readers.tables.table import Table, plain
-from acquisition.readers.tables.times import parse_date, possible_orders, without_clock
 from inspections.storage.measurements import FilmReport, FilmResult, MeasurementError, Provenance
 
 MAX_RESULTS = 50_000
@@ -41,12 +50,6 @@ _JOBS = (
     rf"(job|contract|work order|auftrag|affaire){NUMBERED}|order (no|nr|number)|auftragsnummer",
     rf"(customer|client|kunde|cliente){NUMBERED}",
 )
-_PARTICULARS = {
-    "report_number": rf"(rt )?(report|rpt|bericht|protokoll){NUMBERED}",
-    "examiner": r"(rt )?(examiner|radiographer|interpreter|inspector|technician|prufer)"
-    r"|(examined|tested|inspected|interpreted) by",
-    "date": r"((rt|test|report|exam(ination)?|inspection) )?date|(examined|tested) on|(pruf)?datum",
-}
 _PLACES = (("from", "to"), ("examined from", "examined to"))
 _NAMES = {
     "weld": WELD,
@@ -83,14 +86,16 @@ def read_film_report(
     if "weld" not in found or not has_results:
         return None
     try:
-        match = table_of_names(sheet, _NAMES, options.decimal)
-        return _read_table(*match, sheet.file_format) if match else None
+        if not (match := table_of_names(sheet, _NAMES, options.decimal)):
+            return None
+        table, found = match
+        return _read_table(replace(without_signatures(table), is_private=True), found, options)
     except MeasurementError as error:
         error.recognised = FilmReport
         raise
 
 
-def _read_table(table: Table, found: dict[str, list[int]], file_format: str) -> FilmReport:
+def _read_table(table: Table, found: dict[str, list[int]], options: ReadOptions) -> FilmReport:
     for name, (column, *others) in found.items():
         if others and name != "remark":
             raise MeasurementError(
@@ -106,36 +111,21 @@ def _read_table(table: Table, found: dict[str, list[int]], file_format: str) -> 
     _require_rt(table, [column for column, text in headings if re.fullmatch(_METHOD, text)])
     if jobs := [column for job in _JOBS for column, text in headings if re.fullmatch(job, text)]:
         columns["job"] = jobs[0]
-    for name, words in _PARTICULARS.items():
-        if fitting := [column for column, text in headings if re.fullmatch(words, text)]:
-            columns[name] = fitting[0]
-    days = _days(table, columns["date"]) if "date" in columns else {}
+    particulars = read_particulars(table, options.date_order)
     placed = [columns[name] for names in _PLACES for name in names if name in columns]
     marks = dict(zip(placed, table.decimal_marks(placed), strict=True))
     return FilmReport(
         provenance=Provenance(
-            file_format=f"X-ray results ({file_format})",
+            file_format=f"X-ray results ({table.body.file_format})",
             simulated=table.says_simulated,
             notes=table.notes,
         ),
         results=tuple(
             result
             for row in range(len(table))
-            for result in _read_row(table, row, columns, marks, days)
+            for result in _read_row(table, row, columns, marks, particulars[row])
         ),
     )
-
-
-def _days(table: Table, column: int) -> dict[str, str]:
-    """The cells that can be only one day, with that day. No result waits for a date's sake."""
-    texts = {
-        cell: without_clock(cell) for cell in {table.cells(n)[column] for n in range(len(table))}
-    }
-    orders = possible_orders(texts.values())
-    readings = {cell: {parse_date(text, order) for order in orders} for cell, text in texts.items()}
-    return {
-        cell: day.isoformat() for cell, (day, *others) in readings.items() if day and not others
-    }
 
 
 def _require_rt(table: Table, method_columns: list[int]) -> None:
@@ -173,14 +163,14 @@ def _read_row(
     row: int,
     columns: dict[str, int],
     marks: dict[int, DecimalMark],
-    days: dict[str, str],
+    particulars: Particulars,
 ) -> list[FilmResult]:
     table.require_fit(row)
     row_cells = table.cells(row)
     cells = defaultdict(str, {name: row_cells[column] for name, column in columns.items()})
 
     def refuse(name: str, remedy: str) -> MeasurementError:
-        found = f"holds “{cells[name][:40]}”" if cells[name] else "is empty"
+        found = "cannot be used" if cells[name] else "is empty"
         return MeasurementError(f"{table.place(row, columns[name])} {found}. {remedy}")
 
     def position(name: str) -> float | None:
@@ -228,13 +218,7 @@ def _read_row(
             job=cells["job"],
             examined_from_mm=examined_mm[0],
             examined_to_mm=examined_mm[1],
-            report_number=_on_one_line(cells["report_number"]),
-            examiner=_on_one_line(cells["examiner"]),
-            examined_on=days.get(cells["date"], ""),
+            **particulars,
         )
         for code in codes or [""]
     ]
-
-
-def _on_one_line(cell: str) -> str:
-    return "".join(filter(str.isprintable, " ".join(cell.strip("-–").split())))

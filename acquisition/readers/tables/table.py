@@ -39,6 +39,7 @@ class Table:
     decimal: DecimalMark | None = None  # A person's word, which ends any doubt.
     likely_decimal: DecimalMark | None = None  # Decides only where the cells read either way.
     holds_codes: bool = False  # Then the weld 1.2 proves nothing about a length of 1,250.
+    is_private: bool = False  # Its rows may be several customers', so no message quotes a cell.
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -128,7 +129,9 @@ class Table:
         customary: DecimalMark = "comma" if self.body.separator == ";" else "point"
         if not ambiguous or (by_custom and ("," in ambiguous) == (customary == "comma")):
             return customary
-        raise ask_decimal_mark(self.place(self.texts(column).index(ambiguous), column), ambiguous)
+        place = self.place(self.texts(column).index(ambiguous), column)
+        example = "a number like 1,234" if "," in ambiguous else "a number like 1.234"
+        raise ask_decimal_mark(place, example if self.is_private else ambiguous)
 
 
 def ask_decimal_mark(place: str, cell: str) -> NeedsInput:

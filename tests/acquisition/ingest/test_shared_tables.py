@@ -80,13 +80,26 @@ def test_no_route_shows_another_jobs_rows(client, drop, weld, case):
     assert [secret for secret in SECRETS if secret in got] == []
 
 
-def test_table_that_cannot_be_read_is_kept_from_the_project_too(client, drop, weld):
-    (upload,) = drop({"lab.csv": table([*own_row(weld)[:5], "maybe", ""], foreign_row())})
+@pytest.mark.parametrize("column", [2, 3, 4, 5])
+def test_table_that_cannot_be_read_is_kept_from_the_project_too(client, drop, weld, column):
+    spoilt = foreign_row()
+    spoilt[column] = "Reactor"
+    (upload,) = drop({"lab.csv": table(own_row(weld), spoilt)})
 
     got = all_that_a_viewer_gets(client, weld)
 
     assert upload.status == "failed"
+    assert f"Line 3, column “{HEADER[column]}”" in upload.error
     assert [secret for secret in SECRETS if secret in got] == []
+
+
+def test_question_about_the_decimal_mark_quotes_no_cell(drop, weld):
+    content = table(own_row(weld), foreign_row()).replace(b"777.5", b'"777,500"')
+
+    (upload,) = drop({"lab.csv": content})
+
+    assert upload.need == "decimal"
+    assert "Line 3, column “from” holds a number like 1,234" in upload.error
 
 
 def test_rows_moved_to_another_project_take_no_others_along(client, drop, work, weld, admin_user):

@@ -111,7 +111,7 @@ def test_a_negative_result_is_never_taken_for_an_acceptance(result):
     ("cells", "words"),
     [
         (("", 1, 2, 100, "ok"), "column “Weld” is empty"),
-        (("W1", "near", 2, 100, "ok"), "column “From” holds “near”"),
+        (("W1", "near", 2, 100, "ok"), "column “From” cannot be used"),
         (("W1", 9, 2, 100, "ok"), "must not lie before the start"),
         (("W1", 1, 2, "Aa", "ok"), "Give the ISO 6520-1 number"),
         (("W1", 1, 2, 100, "maybe"), "Write accept or reject"),
