@@ -21,7 +21,7 @@ from acquisition.readers.spectra.delimited import (
     read_frame_rows,
     read_pixel_rows,
 )
-from acquisition.readers.spectra.series import calibration_files, join_spectra
+from acquisition.readers.spectra.series import calibration_files, join_spectra, require_one_pass
 from acquisition.readers.tables.headers import table_of_values
 from acquisition.readers.tables.sheets import Sheet, split_text
 from acquisition.readers.tables.text import Text
@@ -201,6 +201,7 @@ def read_zipped_spectra(
             "The zip archive holds no spectra in text, AvaSoft 8 or SPC files. "
             "Unpack it, and send its files by themselves."
         )
+    require_one_pass(named)
     spectra = join_spectra(named, rate_hz=options.rate_hz)
     if not left_out:
         return spectra

@@ -15,6 +15,7 @@ ROLES: tuple[ChannelRole, ...] = get_args(ChannelRole)
 MAX_CHANNELS = 32
 
 _ROLE_UNITS = {"gas_flow": "L/min", "wire_feed": "m/min"}
+_WITH_UNIT = re.compile(r"[-+]?[\d.,]{1,40} ?(?:[^\W\d]|[%°/]){1,8}")
 _NO_READING = re.compile(
     r"|comments?|remarks?|notes?|x( sequence)?"
     r"|n[or]?|(index|idx|row|line|sample|scan|record)s?( n[or])?"
@@ -25,7 +26,12 @@ def further_columns(table: Table, columns: Columns, taken: set[int], notes: list
     """Choose the columns of numbers that are not `taken`, and neither count rows nor tell time."""
     found = [columns[role]["column"] for role in ROLES if role in columns]
     for column, heading in enumerate(table.header[:MAX_NAMED_COLUMNS]):
-        if column in taken or column in found or not table.holds_numbers(column):
+        if column in taken or column in found:
+            continue
+        if not table.holds_numbers(column):
+            cells = [row[column] for row in table.sample if row[column]]
+            if cells and all(map(_WITH_UNIT.fullmatch, cells)):
+                notes.append(f"“{heading}” was left out, since its cells hold units.")
             continue
         words, _ = read_heading(heading[:200], QUANTITIES["time"])
         is_time = any(re.search(QUANTITIES[name].names, words) for name in ("date", "time"))

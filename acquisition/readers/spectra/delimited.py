@@ -166,7 +166,8 @@ def find_wavelength_column(table: Table, *, by_values: bool) -> int | None:
     # Stacked frames may have their numbers in front, and then their axis starts again.
     is_numbered = len({row[0] for row in rows[:MIN_PIXELS]}) == 1
     axis = int(is_numbered and table.texts(1).count(rows[0][1]) > 1)
-    values = np.array([leading_number(row[axis]) or 0 for row in rows])
+    # A few bad cells leave it an axis, so that reading it names their lines.
+    values = np.array([leading_number(row[axis]) for row in rows if is_number(row[axis])])
     is_axis = are_wavelengths(values) and _is_ordered(values)
     # Milliseconds rise too, but a log has more columns, and steps of whole numbers.
     is_spectrum = (values % 1).any() or exposure_ms([*table.preamble, *table.footer])
@@ -188,7 +189,8 @@ def read_pixel_rows(
     tops = [table.cells(row) for row in range(min(len(table), MIN_PIXELS))]
     steady = [n for n in range(min(len(names), 50)) if len({row[n] for row in tops}) == 1]
     times = [n for n in steady if TIME.search(names[n]) and names[n] != "s"]  # Jaz's sample is S.
-    numbers = [n for n in steady if _FRAME_NUMBER.fullmatch(names[n]) or n < wavelength_column]
+    in_front = [n for n in steady if n < wavelength_column and not _SIGNAL.search(names[n])]
+    numbers = [n for n in steady if _FRAME_NUMBER.fullmatch(names[n]) or n in in_front]
     columns = _signal_columns(table, names, {wavelength_column, *times, *numbers})
     clock = FrameClock(table, times, options)
     readings = read_columns(
@@ -261,6 +263,6 @@ def _provenance(readings: Readings, clock: FrameClock, known: Provenance | None)
         file_format=f"Spectra ({table.body.file_format})",
         recorded_at=started_at(clock.settings, clock.options.date_order),
         simulated=table.says_simulated,
-        notes=tuple(readings.notes),
     )
-    return replace(provenance, recorded_at=clock.recorded_at or provenance.recorded_at)
+    recorded_at = clock.recorded_at or provenance.recorded_at
+    return replace(provenance, recorded_at=recorded_at, notes=tuple(readings.notes))

@@ -75,7 +75,8 @@ def read_ocean_optics(text: Text, options: ReadOptions) -> Spectra:
     if program != "OceanView" or not text.ends_with_newline:
         raise _cut_off(shortfall)
     note = f"{shortfall} Unless only that range was saved, the file is cut off."
-    return replace(spectra, provenance=replace(spectra.provenance, notes=(note,)))
+    notes = (*spectra.provenance.notes, note)
+    return replace(spectra, provenance=replace(spectra.provenance, notes=notes))
 
 
 def _cut_off(evidence: str) -> MeasurementError:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -15,6 +16,7 @@ DARK_NAME = re.compile(r"(?<![a-z])(dark|background)(?![a-z])", re.IGNORECASE)
 CALIBRATION_NAME = re.compile(rf"{DARK_NAME.pattern}|(?<![a-z])ref(erence)?(?![a-z])", re.I)
 # A pause ends a recording if it is longer than a restrike, and than so many of its usual steps.
 MIN_PAUSE_S, PAUSE_STEPS = 10, 10
+MAX_NOTES = 5  # Of those that only some of the files have.
 SAME_AXIS_NM = 0.02  # Exports round their wavelengths to two decimals.
 _CLOCK_PERIOD_S = 2**32 * 1e-5  # Avantes' 32 bits of 10 µs ticks.
 
@@ -56,11 +58,17 @@ def join_spectra(named: Iterable[tuple[str, Spectra]], *, rate_hz: float | None 
     if len(integrations) > 1:
         notes.append("Their integration times differ, so their brightness is not comparable.")
     provenance = ordered[0].provenance
+    own_notes = [
+        f"{name}: {note}"
+        for name, spectra in files
+        for note in spectra.provenance.notes
+        if note not in provenance.notes
+    ]
     return Spectra(
         provenance=replace(
             provenance,
             simulated=any(spectra.provenance.simulated for spectra in ordered),
-            notes=(*provenance.notes, " ".join(notes)),
+            notes=(*provenance.notes, " ".join(notes), *own_notes[:MAX_NOTES]),
         ),
         wavelength_nm=first.wavelength_nm,
         time_s=time_s - time_s[0],
@@ -93,6 +101,32 @@ def number_passes(named: Sequence[tuple[str, Spectra]]) -> list[int]:
     steps = np.diff(moments)
     is_pause = steps > max(MIN_PAUSE_S, PAUSE_STEPS * np.quantile(steps, 0.5, method="lower"))
     return np.searchsorted(moments[1:][is_pause], stamps, side="right").tolist()
+
+
+def require_one_pass(named: Sequence[tuple[str, Spectra]]) -> None:
+    """Refuse a zip of several passes, which would be laid along the seam one after the other."""
+    files = sorted(named, key=lambda file: _natural_order(file[0]))
+    folders = [str(PurePosixPath(name).parent) for name, _ in files]
+    stamps = _stamps(files)
+    if stamps is not None and _tell_apart(stamps):
+        # Some software starts a new folder within one pass. Then the folders follow each other.
+        in_turn = [folders[index] for index in np.argsort(stamps, kind="stable")]
+        are_folders_passes = len([*groupby(in_turn)]) > len(set(folders))
+    else:
+        are_folders_passes = len(set(folders)) < len(files)  # Unless each file has its own.
+    keys: Sequence[object] = folders
+    if len(set(folders)) == 1 or not are_folders_passes:
+        keys = number_passes(files)
+    firsts: dict[object, str] = {}
+    for key, (name, _) in zip(keys, files, strict=True):
+        firsts.setdefault(key, name)
+    if len(firsts) > 1:
+        one, other, *_ = firsts.values()
+        apart = "stand in different folders" if keys is folders else "are parted by a long pause"
+        raise MeasurementError(
+            f"The zip archive holds {len(firsts)} passes: {one} and {other} {apart}. "
+            "Zip each pass by itself, or unpack the archive and upload its files together."
+        )
 
 
 def _natural_order(name: str) -> list[tuple[int, str]]:

@@ -9,7 +9,7 @@ from itertools import islice, zip_longest
 
 from acquisition.readers.options import DecimalMark
 from acquisition.readers.tables.numbers import is_number
-from acquisition.readers.tables.rows import is_unit_row, is_value, label_of, only_data
+from acquisition.readers.tables.rows import is_spoilt, is_unit_row, is_value, label_of, only_data
 from acquisition.readers.tables.settings import is_channel_setting, with_names_and_units
 from acquisition.readers.tables.sheets import Sheet
 from acquisition.readers.tables.table import Table, plain
@@ -102,7 +102,35 @@ class _Layout:
         names = {cell for column, cell in enumerate(self.cells(row)) if column in self.usual}
         return len(names - {""}) >= self.enough and not self.values(row) & self.usual
 
+    def is_spoilt_data(self, row: int) -> bool:
+        """Tell a row of data whose first number is spoilt from a title, a setting or a header."""
+        cells = [cell for column, cell in enumerate(self.cells(row)) if column in self.usual]
+        return (
+            len(cells) == len(self.usual)
+            and is_spoilt(cells[0])
+            and all(is_value(cell) or is_spoilt(cell) for cell in cells)
+            # Names such as `20ms, 50ms` end in letters.
+            and not all(re.fullmatch(r"[\d.,]+ ?[^\W\d]+", cell) for cell in cells)
+        )
+
+    def is_doubtful_title(self, row: int) -> bool:
+        """Tell whether the row above a table with no header may as well be a row of data."""
+        text = self.sheet.rows[row][:200] if row in self.rows else ""
+        label = self.cells(row)[0] if text else ""
+        has_values = len(self.usual) > 1 and self.values(row) | {min(self.usual)} >= self.usual
+        is_digits = bool(re.search(r"\d", text)) and not _LETTERS.search(text)
+        return is_digits or (has_values and not re.search(r"[:=]| \D*$", label))
+
     def first_row(self) -> int | None:
+        if (first := self._first_sound_row()) is None:
+            return None
+        while self.is_spoilt_data(first - 1):
+            first -= 1
+        # With no header above it, a lone number or date may be a title, such as a count of rows.
+        is_lone = len(self.cells(first)) == 1 < len(self.usual) and self.is_data(first + 1)
+        return first + 1 if is_lone and not self.header_rows(first) else first
+
+    def _first_sound_row(self) -> int | None:
         head = self.rows[:HEAD_ROWS]
         # Some columns stay empty for as long as the logger idles.
         early = list(islice(filter(self.is_data, head), SETTINGS_ROWS)) or [
@@ -183,9 +211,13 @@ def _table_of_values(sheet: Sheet, decimal: DecimalMark | None) -> Table | None:
         return None
     if (first := layout.first_row()) is None:
         return None
-    table = table_at(sheet, layout.header_rows(first), layout.stop(first), decimal)
+    header_rows = layout.header_rows(first)
+    table = table_at(sheet, header_rows, layout.stop(first), decimal)
     if not table or not (table := only_data(table)):
         return None
+    if not header_rows and layout.is_doubtful_title(first - 1):
+        note = f"Line {sheet.lines[first - 1]} was taken as a title, not as data."
+        table = replace(table, notes=(note, *table.notes))
     header, names = table.header, [name for name in table.header if name]
     if len(names) == table.width and any(header[table.width :]):  # Lined up by eye, with tabs.
         header = names

@@ -18,11 +18,18 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 _COMMENT = re.compile(r"#(?![A-Z/0]{2,})")  # Not a spreadsheet's #N/A or #DIV/0!.
+_NO_NUMBER = re.compile(r"[-+]?(nan|inf(inity)?)|#?n/a|#[a-z/0]{2,}[!?]", re.IGNORECASE)
+_MISTYPED = re.compile(r"(?!.*[A-Za-z]{3})(\d|.*\d[.,]\d)")  # 4O0.25, but neither CH1 nor 20 sec.
 
 
 def is_value(cell: str) -> bool:
     """Tell a number, date or time from a word."""
     return is_number(cell) or bool(_STAMP.search(cell) or _WITH_UNIT.fullmatch(cell))
+
+
+def is_spoilt(cell: str) -> bool:
+    """Tell what was meant for a number: an error code, or digits with a slip among them."""
+    return not is_value(cell) and bool(_NO_NUMBER.fullmatch(cell) or _MISTYPED.match(cell[:100]))
 
 
 def is_unit_row(cells: list[str]) -> bool:

@@ -327,3 +327,12 @@ def test_columns_may_stay_empty_while_the_logger_idles():
 @pytest.mark.parametrize("mark", ["9.9e37", "65535", "-9999"])
 def test_a_meters_overload_mark_is_refused(mark):
     assert "overload" in refusal(timed([0.1, 0.2, 0.3]).replace("100", mark, 1))
+
+
+def test_a_further_column_with_units_in_its_cells_is_left_out_with_a_note():
+    rows = [[n / 10, 900, "12.5 L/min", "root"] for n in range(9)]
+
+    log = read(table([["Time [s]", "Power [W]", "Gas flow", "Pass"], *rows]))
+
+    assert log.channels == ()
+    assert log.provenance.notes == ("“Gas flow” was left out, since its cells hold units.",)

@@ -149,3 +149,37 @@ def test_avasoft_channels_are_brought_to_one_exposure():
     assert_holds(spectra, [COUNTS])
     assert "integrated for 20 and 80 ms" in spectra.provenance.notes[-1]
     assert spectra.integration_ms == 20
+
+
+def test_intensities_may_stand_before_the_wavelengths_and_start_flat():
+    rows = [[7 * (n > 5), 400.5 + n] for n in range(20)]
+
+    assert read(table([["Spectrum", "Wavelength"], *rows])).counts[0, 4:8].tolist() == [0, 0, 7, 7]
+
+
+BARE_ROWS = [f"{400.5 + n / 4},{500 + n}" for n in range(40)]
+
+
+@pytest.mark.parametrize("spoilt", ["4O0.25,500", "n/a,5", "#N/A,#N/A", "4x0.25,5x0", "400.2 nm,5"])
+@pytest.mark.parametrize(("header", "row"), [([], 0), ([], 20), (["Wavelength,Counts"], 0)])
+def test_a_spoilt_row_is_refused_with_its_line(spoilt, header, row):
+    lines = [*header, *BARE_ROWS[:row], spoilt, *BARE_ROWS[row:]]
+
+    assert f"Line {len(header) + row + 1}, column" in refusal("\n".join(lines))
+
+
+@pytest.mark.parametrize(
+    "first", ["abc,5", "about 400.25,5", ",500", "400.25;500", "400.25", "40", "2026-03-14"]
+)
+def test_a_first_row_that_may_be_a_title_is_left_out_with_a_note(first):
+    spectra = read("\n".join([first, *BARE_ROWS]))
+
+    assert spectra.wavelength_nm.size == 40
+    assert spectra.provenance.notes == ("Line 1 was taken as a title, not as data.",)
+
+
+@pytest.mark.parametrize("first", ["Spectrum 1", "Integration time,100", "T01,T02"])
+def test_a_plain_title_setting_or_header_needs_no_note(first):
+    spectra = read("\n".join([first, *BARE_ROWS]))
+
+    assert (spectra.wavelength_nm.size, spectra.provenance.notes) == (40, ())

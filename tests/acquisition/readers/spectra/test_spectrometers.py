@@ -324,3 +324,50 @@ def test_settings_above_unnamed_columns_say_what_the_axis_is():
 
     assert read(f"#Date;20260314\n#XAxisUnit;nm_air\n{data}").wavelength_nm[0] == 400.5
     assert "wavenumber" in refusal(f"#XAxisUnit;cm^-1\n{data}")
+
+
+def test_a_row_that_was_left_out_is_noted_in_a_vendors_export_and_in_a_series():
+    note = "was taken as a title, not as data."
+    doubtful = f"??\t5\n{COLUMNS}"
+
+    series = read(zipped({"1.txt": COLUMNS, "2.txt": doubtful}), rate_hz=1)
+
+    assert read(ocean_view(doubtful)).provenance.notes[0].endswith(note)
+    assert series.provenance.notes[-1] == f"2.txt: Line 1 {note}"
+
+
+def at_minute(folder, minute, first_second=0):
+    names = (f"{folder}/arc_10-{minute:02}-0{first_second + n}-000.txt" for n in range(3))
+    return dict.fromkeys(names, COLUMNS)
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        (at_minute("W1", 0) | at_minute("W1", 5), "W1/arc_10-05-00-000.txt are parted by a long"),
+        (at_minute("root", 0) | at_minute("cap", 5), "a long pause"),
+        (
+            {f"{folder}/{n}.txt": COLUMNS for folder in ("root", "cap") for n in range(3)},
+            "cap/0.txt and root/0.txt stand in different folders",
+        ),
+        (
+            {f"{'ab'[n % 2]}/{n}.txt": avantes_text(COUNTS, 1000 * n) for n in range(1, 7)},
+            "stand in different folders",
+        ),
+    ],
+    ids=["pause", "folders and pause", "folders with no times", "clocks that start again"],
+)
+def test_a_zip_of_several_passes_is_refused(files, words):
+    message = refusal(zipped(files), rate_hz=1)
+
+    assert "holds 2 passes" in message
+    assert words in message
+
+
+@pytest.mark.parametrize(
+    "files",
+    [at_minute("a", 0) | at_minute("b", 0, 3), {f"{n}/arc.txt": COLUMNS for n in range(6)}],
+    ids=["folders that run on", "a folder for each file"],
+)
+def test_folders_alone_make_no_passes(files):
+    assert read(zipped(files), rate_hz=1).time_s.tolist() == [0, 1, 2, 3, 4, 5]
