@@ -48,7 +48,7 @@ def why_not_accepted(evidence: Evidence, criteria: Criteria | None = None) -> li
     """Accepting many grants no concession, overrules no verdict, and reads no film."""
     if verdict := evidence.weld.verdict:
         return [f"It has a verdict already: {verdict}."]
-    last = evidence.weld.verdicts.meant().last()
+    last = evidence.last_verdict
     if last and last.decision != Decision.ACCEPT and not evidence.is_repaired:
         return [f"Its last verdict was “{last}”. Decide on its page."]
     unread = {each.pk for each in evidence.examinations if not each.result}

@@ -42,7 +42,8 @@ def role_on(user: Person, record: Record) -> int:
     """The user's role in the record's project, or 0."""
     if user.is_superuser:
         return Role.MANAGER
-    roles = _memberships(user).filter(project=project_of(record))
+    project_id = getattr(record, "project_id", None)
+    roles = _memberships(user).filter(project=project_id or project_of(record))
     return roles.values_list("role", flat=True).first() or 0
 
 

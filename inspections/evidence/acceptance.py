@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple, Self
 
 from inspections.evidence.snapshot import Evidence
-from inspections.models import AcceptanceTable, Defect, Indication, Verdict, Weld
+from inspections.models import Defect, Indication, Verdict, Weld
 from inspections.standards.acceptance import AcceptanceLimit, Check, Fit, check_sizes, table_key
 
 
@@ -47,8 +47,7 @@ class Assessment:
     @classmethod
     def of(cls, evidence: Evidence, criteria: Criteria | None = None) -> Self | None:
         """None where no table applies. Naming one that nobody entered does not lift the WPS's."""
-        weld = evidence.weld
-        entered = AcceptanceTable.objects.filter(project=weld.project_id)
+        weld, entered = evidence.weld, evidence.acceptance_tables
         if not (tables := {each.key: each for each in entered if each.limits}):
             return None
         wanted = (criteria or usual_criteria(weld), of_procedure(weld))

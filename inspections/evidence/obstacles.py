@@ -10,7 +10,6 @@ from inspections.evidence.arcs import ArcOrder
 from inspections.evidence.axis import Extent
 from inspections.evidence.coverage import Coverage, length_within
 from inspections.evidence.overruns import misplaced_rows, overrun
-from inspections.evidence.passes import passes_of
 from inspections.evidence.sides import one_side_only, sweeps_of
 from inspections.evidence.snapshot import Evidence
 from inspections.models import (
@@ -196,11 +195,9 @@ def cautions(evidence: Evidence) -> list[str]:
     found += filter(None, map(overrun, evidence.recordings))
     found += _against_table(evidence, _confirmed(evidence), Fit.NOT_COVERED).values()
     # Correcting a speed or a procedure must not make a finding go away unnoticed.
-    replaced = evidence.weld.indications.filter(current=False, review=None)
-    cleared = set(replaced.values_list("recording", flat=True))
-    cleared -= {each.recording_id for each in evidence.indications}
+    marked = {each.recording_id for each in evidence.indications}
     for recording in evidence.recordings:
-        if recording.pk in cleared:
+        if recording.pk not in marked and evidence.had_indications(recording):
             found.append(
                 f"An earlier analysis of {recording} found indications that the latest does "
                 "not. The history shows what was changed."
@@ -230,10 +227,11 @@ def _examined_mm(evidence: Evidence, method: Method, length_mm: float) -> list[E
 def _with_old_passes(evidence: Evidence) -> Iterator[Recording]:
     """A change to a WPS's passes leaves a judged weld's analyses as they were."""
     kinds = {each.kind for each in evidence.recordings if not each.method.finds_flaws}
-    passes = passes_of(evidence.weld) if kinds else []
+    passes = evidence.passes if kinds else []
     limits = {each.layer: each.limits for each in passes}
     for kind in sorted(kinds):
-        order = ArcOrder.of(evidence.weld, kind, passes)
+        own = [each for each in evidence.recordings if each.kind == kind]
+        order = ArcOrder.of(evidence.weld, kind, passes) if own[1:] else ArcOrder(passes, own)
         for each in order.recordings:
             if (run := each.result) and run == each.latest_run:
                 is_checked = kind != Kind.POWER or run.settings.get("passes", {}) == limits

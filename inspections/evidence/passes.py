@@ -44,17 +44,18 @@ def passes_of(owner: Weld | Procedure, *, as_judged: bool = False) -> list[Appli
     return _from_rows(rows, owner, as_judged=as_judged)
 
 
-def passes_as_judged(welds: Sequence[Weld]) -> dict[int, list[AppliedPass]]:
+def passes_of_each(
+    welds: Sequence[Weld], *, as_judged: bool = False
+) -> dict[int, list[AppliedPass]]:
     """Those of each weld, by its id, from one query."""
     theirs = Q(weld__in=welds) | Q(procedure__in={weld.procedure_id for weld in welds})
     rows = defaultdict(list)
     for row in Pass.objects.filter(theirs).select_related("welder"):
         rows[row.weld_id, row.procedure_id].append(row)
     return {
-        weld.pk: _from_rows(
-            rows[weld.pk, None] + rows[None, weld.procedure_id], weld, as_judged=True
-        )
+        weld.pk: _from_rows(own, weld, as_judged=as_judged) if own else []
         for weld in welds
+        for own in [rows[weld.pk, None] + rows[None, weld.procedure_id]]
     }
 
 

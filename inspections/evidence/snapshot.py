@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 from django.utils.text import capfirst
 
+from inspections.evidence.passes import AppliedPass, passes_of_each
 from inspections.models import (
     PASSED,
+    AcceptanceTable,
     Examination,
     Indication,
     Job,
@@ -18,6 +21,7 @@ from inspections.models import (
     Result,
     ReviewState,
     Upload,
+    Verdict,
     Weld,
     WeldStatus,
 )
@@ -38,14 +42,52 @@ def by_weld(welds: Sequence[Weld], records: QuerySet[M]) -> dict[int, list[M]]:
 
 
 @dataclass(frozen=True)
+class _Group:
+    """Welds that are looked at together. Each kind of record is read once, for all of them."""
+
+    welds: Sequence[Weld]
+
+    @cached_property
+    def recordings(self) -> dict[int, list[Recording]]:
+        runs = ("latest_run", "result__model", "result__arrays")
+        return by_weld(self.welds, Recording.objects.standing().select_related(*runs))
+
+    @cached_property
+    def unread(self) -> dict[int, list[Upload]]:
+        return by_weld(self.welds, Upload.objects.waiting())
+
+    @cached_property
+    def indications(self) -> dict[int, list[Indication]]:
+        current = Indication.objects.current().order_by("start_mm", "start", "id")
+        return by_weld(self.welds, current.select_related("review__created_by"))
+
+    @cached_property
+    def examinations(self) -> dict[int, list[Examination]]:
+        return by_weld(self.welds, Examination.objects.standing())
+
+    @cached_property
+    def verdicts(self) -> dict[int, list[Verdict]]:
+        return by_weld(self.welds, Verdict.objects.meant())
+
+    @cached_property
+    def passes(self) -> dict[int, list[AppliedPass]]:
+        return passes_of_each(self.welds)
+
+    @cached_property
+    def with_replaced(self) -> set[int]:
+        replaced = Indication.objects.filter(weld__in=self.welds, current=False, review=None)
+        return set(replaced.values_list("recording", flat=True).distinct())
+
+    @cached_property
+    def tables(self) -> list[AcceptanceTable]:
+        projects = {weld.project_id for weld in self.welds}
+        return list(AcceptanceTable.objects.filter(project__in=projects))
+
+
+@dataclass(frozen=True)
 class Evidence:
     weld: Weld
-    recordings: list[Recording]  # Not withdrawn, each with its latest_run and result.
-    unread: list[Upload]  # On their way in, or stopped there.
-    indications: list[Indication]  # The current ones, along the seam.
-    examinations: list[Examination]  # Not void.
-    required: list[Method]
-    repairs: list[Weld]  # Not void, in their order.
+    _group: _Group
 
     @classmethod
     def of(cls, weld: Weld) -> "Evidence":
@@ -54,24 +96,63 @@ class Evidence:
     @classmethod
     def of_each(cls, welds: Sequence[Weld]) -> "list[Evidence]":
         """The same queries serve them all, if their requirements and repairs are prefetched."""
-        runs = ("latest_run", "result__model", "result__arrays")
-        recordings = by_weld(welds, Recording.objects.standing().select_related(*runs))
-        unread = by_weld(welds, Upload.objects.waiting())
-        current = Indication.objects.current().order_by("start_mm", "start", "id")
-        indications = by_weld(welds, current.select_related("review__created_by"))
-        examinations = by_weld(welds, Examination.objects.standing())
-        return [
-            cls(
-                weld,
-                recordings[weld.pk],
-                unread[weld.pk],
-                indications[weld.pk],
-                examinations[weld.pk],
-                weld.required_methods(),
-                weld.standing_repairs(),
-            )
-            for weld in welds
-        ]
+        group = _Group(welds)
+        found = [cls(weld, group) for weld in welds]
+        for each in found:  # Now, so that what the caller then changes is not in it.
+            _ = each.recordings, each.unread, each.indications, each.examinations
+            _ = each.required, each.repairs
+        return found
+
+    @classmethod
+    def on_demand(cls, weld: Weld) -> "Evidence":
+        """For a page that changes nothing. Only the records that it asks for are read."""
+        return cls(weld, _Group([weld]))
+
+    @property
+    def recordings(self) -> list[Recording]:
+        """Not withdrawn, each with its latest_run and result."""
+        return self._group.recordings[self.weld.pk]
+
+    @property
+    def unread(self) -> list[Upload]:
+        """On their way in, or stopped there."""
+        return self._group.unread[self.weld.pk]
+
+    @property
+    def indications(self) -> list[Indication]:
+        """The current ones, along the seam."""
+        return self._group.indications[self.weld.pk]
+
+    @property
+    def examinations(self) -> list[Examination]:
+        """Not void."""
+        return self._group.examinations[self.weld.pk]
+
+    @cached_property
+    def required(self) -> list[Method]:
+        return self.weld.required_methods()
+
+    @cached_property
+    def repairs(self) -> list[Weld]:
+        """Not void, in their order."""
+        return self.weld.standing_repairs()
+
+    @property
+    def last_verdict(self) -> Verdict | None:
+        """Whether or not it still stands. One that was withdrawn as a mistake does not count."""
+        return next(reversed(self._group.verdicts[self.weld.pk]), None)
+
+    @property
+    def passes(self) -> list[AppliedPass]:
+        return self._group.passes[self.weld.pk]
+
+    @property
+    def acceptance_tables(self) -> list[AcceptanceTable]:
+        return [each for each in self._group.tables if each.project_id == self.weld.project_id]
+
+    def had_indications(self, recording: Recording) -> bool:
+        """Whether an earlier analysis of it found any, which a later one replaced unreviewed."""
+        return recording.pk in self._group.with_replaced
 
     def recordings_by(self, method: Method) -> list[Recording]:
         return [each for each in self.recordings if each.method == method]

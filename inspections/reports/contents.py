@@ -9,7 +9,7 @@ from django.db.models import Prefetch, prefetch_related_objects
 from django.utils import timezone
 
 from inspections.evidence.findings import Finding, findings_of
-from inspections.evidence.passes import AppliedPass, passes_as_judged
+from inspections.evidence.passes import AppliedPass, passes_of_each
 from inspections.evidence.snapshot import Evidence, by_weld
 from inspections.models import (
     Action,
@@ -76,7 +76,8 @@ class ReportContents:
         attached = Attachment.objects.standing().select_related("examination", "file", "upload")
         attachments = by_weld(welds, attached)
         events = by_weld(welds, AuditEvent.objects.select_related("created_by"))
-        passes, shop, now = passes_as_judged(welds), Letterhead.current(), timezone.now()
+        passes = passes_of_each(welds, as_judged=True)
+        shop, now = Letterhead.current(), timezone.now()
         return [
             cls(
                 weld=weld,

@@ -6,7 +6,7 @@ from django.utils import timezone
 from reportlab.platypus import Flowable
 
 from inspections.accounts.access import Person
-from inspections.evidence.lots.progress import Picked, Progress, State, picks_of
+from inspections.evidence.lots.progress import Picked, Progress, State, picks_of_each
 from inspections.models import Letterhead, Project
 from inspections.models.lots import Lot
 from inspections.reports import typesetting as ts
@@ -24,8 +24,9 @@ def request_list(project: Project, lots: Sequence[Lot], user: Person) -> bytes:
         ts.text(" ".join((f"Project {project}", project.name and f"({project.name})"))),
     ]
     listed = []
-    for progress in map(Progress.of, lots):
-        wanted = [each for each in picks_of(progress) if each.state == State.OPEN]
+    of_lots = Progress.of_each(lots)
+    for progress, picks in zip(of_lots, picks_of_each(of_lots), strict=True):
+        wanted = [each for each in picks if each.state == State.OPEN]
         wanted.sort(key=lambda each: (each.pick.weld.specimen.sort_key, each.pick.weld.sort_key))
         if wanted or progress.due:
             story += _section(progress, wanted)

@@ -95,10 +95,10 @@ def pick_by_signals(lot: Lot, weld_ids: Collection[int], user: Person) -> list[P
     require(user, lot, Role.INSPECTOR)
     if not 0 < len(weld_ids) <= MAX_PICKS:
         raise ValidationError(f"Tick from 1 to {MAX_PICKS} welds.")
-    if Progress.of(lot := _lock(lot)).due:
+    if (progress := Progress.of(lot := _lock(lot))).due:
         # With the suspects taken out first, the rest would be no random sample of the lot.
         raise ValidationError("Draw the welds that the lot calls for first.")
-    suspects = {each.weld.pk: each for each in ranked(lot)}
+    suspects = {each.weld.pk: each for each in ranked(progress)}
     if not suspects.keys() >= {*weld_ids}:
         raise StaleRevisionError(
             "A weld that you ticked has since been picked or examined, or has lost its signal. "

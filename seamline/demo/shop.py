@@ -17,6 +17,7 @@ from acquisition.simulators.scans import write_labelled_set
 from analysis.methods.baselines.managing import put_in_use, request_baseline
 from analysis.methods.scan import active_models
 from analysis.methods.scan.training import request_training
+from inspections.evidence.lots.progress import Progress
 from inspections.evidence.lots.ranking import ranked
 from inspections.models import (
     SUBSCRIBABLE,
@@ -158,7 +159,7 @@ class DemoShop:
         lot.share_percent, lot.welded_from = 20, self.welds[series.DRIFTING[0].code].welded_on
         lots.save(lot, self.people[Role.MANAGER])
         picks = lots.pick_due(lot, Reason.RANDOM, inspector)
-        for first in ranked(lot)[:1]:
+        for first in ranked(Progress.of(lot))[:1]:
             picks += lots.pick_by_signals(lot, [first.weld.pk], inspector)
         for pick in picks:
             result = Result.REJECT if pick.weld == suspect else Result.ACCEPT

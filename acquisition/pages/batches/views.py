@@ -20,7 +20,7 @@ from inspections.pages.filter_bar import FilterBar
 from inspections.workflow import jobs
 
 MAX_WELDS = 5000
-SHOWN = 200  # The page says what stands in the way of each, which takes queries.
+SHOWN = 200  # The page says what stands in the way of each, for which all its records are read.
 _ID = r"\d{1,18}"
 Operation = Batch.Operation
 
@@ -65,7 +65,7 @@ def prepare(request: HttpRequest) -> HttpResponse:
         "count": len(state),
         "left_out": _ids(request.POST.getlist("leave")),
         "seen": " ".join(f"{pk}:{revision}" for pk, revision in state),
-        "rows": [_row(weld, accepting=operation == Operation.ACCEPT) for weld in shown],
+        "rows": _rows(shown, accepting=operation == Operation.ACCEPT),
     }
     return render(request, "acquisition/pages/batches/prepare.html", context)
 
@@ -94,16 +94,18 @@ def _seen(request: HttpRequest) -> list[tuple[int, int]]:
     return [(pk, revision) for pk, revision in seen.items() if pk not in left_out]
 
 
-def _row(weld: Weld, *, accepting: bool) -> dict[str, object]:
+def _rows(welds: QuerySet[Weld], *, accepting: bool) -> list[dict[str, object]]:
     if not accepting:
-        return {"weld": weld}
-    evidence = Evidence.of(weld)
-    return {
-        "weld": weld,
-        "examinations": evidence.examinations,
-        "obstacles": why_not_accepted(evidence),
-        "cautions": cautions(evidence),
-    }
+        return [{"weld": weld} for weld in welds]
+    return [
+        {
+            "weld": evidence.weld,
+            "examinations": evidence.examinations,
+            "obstacles": why_not_accepted(evidence),
+            "cautions": cautions(evidence),
+        }
+        for evidence in Evidence.of_each(list(welds.prefetch_related("requirements", "repairs")))
+    ]
 
 
 def _own(request: HttpRequest, pk: int) -> Batch:

@@ -1,14 +1,14 @@
 """How far a lot has come. It follows from its welds' examinations, and nothing of it is stored."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 from django.db import models
-from django.db.models import Case, Exists, Expression, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models import Case, Exists, OuterRef, Q, Value, When
 from django.template.defaultfilters import pluralize
 
 from inspections.evidence.lots.membership import welds_of
@@ -41,38 +41,43 @@ class State(models.TextChoices):
 
 WAITING = (State.OPEN, State.BEGUN)
 EXAMINED = (State.ACCEPTED, State.REJECTED, State.CLEARED)
+WELDS_AT_ONCE = 20_000  # A query of SQLite takes 32,766 values.
 
 
-def members(lot: Lot) -> QuerySet[Any]:
-    """Its welds, each with its `state`, the `reason` of its pick or None, and `is_signalled`."""
+def _states(weld_ids: Collection[int], method: str) -> Iterator[tuple[int, str]]:
     weld = OuterRef("pk")
-    examinations = Examination.objects.standing().filter(weld=weld, method=lot.method)
+    examinations = Examination.objects.standing().filter(weld=weld, method=method)
     flaws = Indication.objects.current().filter(
-        weld=weld, source=lot.method, state=ReviewState.CONFIRMED
+        weld=weld, source=method, state=ReviewState.CONFIRMED
     )
     verdicts = Verdict.objects.meant().filter(weld=weld)
     accepting = verdicts.filter(decision=Decision.ACCEPT)
     # A film or a scan may have no result of its own. Then the verdict on it tells.
     refused = Exists(flaws) & Exists(verdicts.exclude(decision=Decision.ACCEPT))
-    passed = accepting.filter(examinations__method=lot.method, examinations__voided_at=None)
-    rejected: Expression = Value(State.REJECTED)
-    if lot.welder:
-        at_fault = When(welded_by(lot.welder.stamp, at_fault=True), rejected)
-        rejected = Case(at_fault, default=Value(State.CLEARED))
-    states: tuple[tuple[Any, Expression], ...] = (
-        (Exists(examinations.filter(result=Result.REJECT)), rejected),
-        (Exists(examinations.filter(result=Result.ACCEPT)), Value(State.ACCEPTED)),
-        (refused | Exists(flaws.filter(defect__in=PLANAR)) & Exists(accepting), rejected),
-        (Exists(passed), Value(State.ACCEPTED)),
-        (Q(status=WeldStatus.REJECTED), Value(State.SCRAPPED)),
-        (Exists(examinations), Value(State.BEGUN)),
+    passed = accepting.filter(examinations__method=method, examinations__voided_at=None)
+    states: tuple[tuple[Any, State], ...] = (
+        (Exists(examinations.filter(result=Result.REJECT)), State.REJECTED),
+        (Exists(examinations.filter(result=Result.ACCEPT)), State.ACCEPTED),
+        (refused | Exists(flaws.filter(defect__in=PLANAR)) & Exists(accepting), State.REJECTED),
+        (Exists(passed), State.ACCEPTED),
+        (Q(status=WeldStatus.REJECTED), State.SCRAPPED),
+        (Exists(examinations), State.BEGUN),
     )
-    picks = Pick.objects.filter(weld=weld, lot__method=lot.method)
-    return welds_of(lot).annotate(
-        state=Case(*(When(*each) for each in states), default=Value(State.OPEN)),
-        reason=Subquery(picks.filter(lot=lot).values("reason")),
-        is_signalled=Exists(picks.filter(reason=Reason.SIGNAL)),
-    )
+    cases = (When(condition, Value(state)) for condition, state in states)
+    welds = Weld.objects.annotate(state=Case(*cases, default=Value(State.OPEN)))
+    ids = list(weld_ids)
+    for start in range(0, len(ids), WELDS_AT_ONCE):
+        yield from welds.filter(pk__in=ids[start : start + WELDS_AT_ONCE]).values_list(
+            "pk", "state"
+        )
+
+
+def _cleared(lot: Lot, rejected: list[int]) -> set[int]:
+    """Those of a welder's lot whose flaws all lie in the passes of others."""
+    if not (lot.welder and rejected):
+        return set()
+    at_fault = Weld.objects.filter(welded_by(lot.welder.stamp, at_fault=True), pk__in=rejected)
+    return {*rejected} - {*at_fault.values_list("pk", flat=True)}
 
 
 @dataclass(frozen=True)
@@ -109,8 +114,35 @@ class Progress:
 
     @classmethod
     def of(cls, lot: Lot) -> Self:
-        rows = members(lot).order_by("pk").values_list("pk", "state", "reason", "is_signalled")
-        return cls(lot, [Member(*row) for row in rows])
+        return cls.of_each([lot])[0]
+
+    @classmethod
+    def of_each(cls, lots: Sequence[Lot]) -> list[Self]:
+        """Each lot is asked for its welds. What became of them is read for all lots at once."""
+        if not lots:
+            return []
+        held = {lot: sorted(welds_of(lot).values_list("pk", flat=True)) for lot in lots}
+        by_method: dict[str, set[int]] = defaultdict(set)
+        for lot, weld_ids in held.items():
+            by_method[lot.method].update(weld_ids)
+        states = {method: dict(_states(ids, method)) for method, ids in by_method.items()}
+        picks = Pick.objects.order_by()
+        own = picks.filter(lot__in=lots).values_list("lot", "weld", "reason")
+        reasons = {(lot_id, weld_id): reason for lot_id, weld_id, reason in own}
+        projects = {lot.project_id for lot in lots}
+        by_signal = picks.filter(lot__project__in=projects, reason=Reason.SIGNAL)
+        signalled = set(by_signal.values_list("lot__method", "weld"))
+
+        def members(lot: Lot) -> Iterator[Member]:
+            state = states[lot.method]
+            cleared = _cleared(lot, [pk for pk in held[lot] if state[pk] == State.REJECTED])
+            for pk in held[lot]:
+                own_state = State.CLEARED if pk in cleared else state[pk]
+                yield Member(
+                    pk, own_state, reasons.get((lot.pk, pk)), (lot.method, pk) in signalled
+                )
+
+        return [cls(lot, list(members(lot))) for lot in lots]
 
     @property
     def rejections(self) -> int:
@@ -173,12 +205,23 @@ class Picked:
 
 def picks_of(progress: Progress, weld: Weld | None = None) -> list[Picked]:
     """The picks that the lot has made, or that of one weld. Those that wait come first."""
-    states = {each.pk: State(each.state) for each in progress.members}
+    return picks_of_each([progress], weld)[0]
+
+
+def picks_of_each(lots: Sequence[Progress], weld: Weld | None = None) -> list[list[Picked]]:
     related = ("weld__specimen", "weld__welder", "weld__procedure", "created_by")
-    picked, calls_for_all = [], progress.calls_for_all
-    picks = progress.lot.picks.select_related(*related)
+    picks = Pick.objects.filter(lot__in=[each.lot for each in lots]).select_related(*related)
+    by_lot = defaultdict(list)
     for pick in picks.filter(weld=weld) if weld else picks:
-        state = states.get(pick.weld_id, State.LEFT)
+        by_lot[pick.lot_id].append(pick)
+    return [_picked(each, by_lot[each.lot.pk]) for each in lots]
+
+
+def _picked(progress: Progress, picks: list[Pick]) -> list[Picked]:
+    states = {each.pk: each.state for each in progress.members}
+    picked, calls_for_all = [], progress.calls_for_all
+    for pick in picks:
+        pick.lot, state = progress.lot, State(states.get(pick.weld_id, State.LEFT))
         stretches_mm = [] if calls_for_all and state == State.OPEN else pick.stretches_mm
         picked.append(Picked(pick, state, stretches_in_words(stretches_mm)))
     return sorted(picked, key=lambda each: each.state not in WAITING)

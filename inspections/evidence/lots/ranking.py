@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef
 
 from inspections.evidence.axis import Extent, joined
-from inspections.evidence.lots.progress import State, members, stretches_in_words
+from inspections.evidence.lots.membership import welds_of
+from inspections.evidence.lots.progress import Progress, State, stretches_in_words
 from inspections.evidence.prediction.table import LAG_MM
 from inspections.models import Indication, Weld
 from inspections.models.baselines import SIGNALS
-from inspections.models.lots import Lot, Pick
+from inspections.models.lots import Pick
 
 
 @dataclass(frozen=True)
@@ -56,15 +57,18 @@ class Suspect:
         return stretches_in_words(self.stretches_mm)
 
 
-def ranked(lot: Lot) -> list[Suspect]:
+def ranked(progress: Progress) -> list[Suspect]:
     """Those with a signal that stands, and that no lot has picked for this method."""
+    lot = progress.lot
+    unexamined = {each.pk for each in progress.members if each.state == State.OPEN}
     picked = Pick.objects.filter(weld=OuterRef("pk"), lot__method=lot.method)
-    unexamined = members(lot).filter(~Exists(picked), state=State.OPEN)
     standing = Indication.objects.standing().filter(
-        weld__in=unexamined.values("pk"), source__in=SIGNALS, outdated=""
+        weld__in=welds_of(lot).filter(~Exists(picked)), source__in=SIGNALS, outdated=""
     )
     by_weld = defaultdict(list)
-    for signal in standing.select_related("weld__specimen", "weld__welder").order_by("weld", "pk"):
-        by_weld[signal.weld].append(signal)
-    suspects = (Suspect(weld, signals) for weld, signals in by_weld.items())
+    for signal in standing.order_by("weld", "pk"):
+        if signal.weld_id in unexamined:
+            by_weld[signal.weld_id].append(signal)
+    welds = Weld.objects.select_related("specimen", "welder").in_bulk(by_weld)
+    suspects = (Suspect(welds[pk], signals) for pk, signals in by_weld.items())
     return sorted(suspects, key=lambda each: each.strength, reverse=True)

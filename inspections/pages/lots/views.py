@@ -30,7 +30,7 @@ LOTS = Lot.objects.select_related("project", "welder", "procedure")
 def lot_list(request: HttpRequest, pk: int) -> HttpResponse:
     project = permitted(request.user, Project, pk)
     page = page_of(request, project.lots.all(), shown=LOTS)
-    return project_tab(request, project, "lots", page=page, rows=[*map(Progress.of, page.rows)])
+    return project_tab(request, project, "lots", page=page, rows=Progress.of_each(page.rows))
 
 
 def add(request: HttpRequest, pk: int) -> HttpResponse:
@@ -71,7 +71,8 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 def page(request: HttpRequest, pk: int) -> HttpResponse:
     lot = permitted(request.user, LOTS, pk)
-    progress, suspects = Progress.of(lot), ranked(lot)
+    progress = Progress.of(lot)
+    suspects = ranked(progress)
     rejected = [each.pk for each in progress.members if each.state == State.REJECTED]
     context = {
         "lot": lot,

@@ -119,7 +119,7 @@ def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _findings(request: HttpRequest, weld: Weld, **forms: Any) -> HttpResponse:
-    evidence = Evidence.of(weld)
+    evidence = Evidence.on_demand(weld)
     found = _page_of(findings_of(evidence), request)
     passes = passes_of(weld, as_judged=True) if found else []
     layings = (Laying.of(each, passes, evidence) for each in found if passes)
@@ -155,7 +155,7 @@ def _page_of(found: list[Finding], request: HttpRequest) -> Page[Finding]:
 
 
 def _verdict(request: HttpRequest, weld: Weld, form: VerdictForm, **shown: Any) -> HttpResponse:
-    evidence = Evidence.of(weld)
+    evidence = Evidence.on_demand(weld)
     typed = Criteria(form.instance.standard, form.instance.level)
     context = {
         "weld": weld,

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from inspections.accounts import access
 from inspections.evidence.lots.membership import lots_holding
-from inspections.evidence.lots.progress import Progress, picks_of
+from inspections.evidence.lots.progress import Progress, picks_of_each
 from inspections.evidence.snapshot import Evidence
 from inspections.models import Examination, Method, Result, Role, Weld
 from inspections.workflow.examinations import record_examination, void_examination
@@ -73,16 +73,17 @@ def void(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _render(request: HttpRequest, weld: Weld, **refused: Any) -> HttpResponse:
-    evidence = Evidence.of(weld)
+    evidence = Evidence.on_demand(weld)
     prefetch_related_objects(evidence.examinations, "recordings")
     owed = [each for each in evidence.outstanding if each.finds_flaws]
     waiting = [each.method for each in evidence.examinations if not each.result]
     initial = usual_values(request.user) | {"method": next(iter([*owed, *waiting]), Method.VT)}
+    lots = Progress.of_each(lots_holding(weld))
     context = {
         "weld": weld,
         "examinations": evidence.examinations,
         "owed": owed,
-        "lots": [(each, picks_of(each, weld)) for each in map(Progress.of, lots_holding(weld))],
+        "lots": list(zip(lots, picks_of_each(lots, weld), strict=True)),
         "form": ExaminationForm(initial=initial, auto_id="exam-%s"),
         "may": access.rights(request.user, weld),
         **refused,

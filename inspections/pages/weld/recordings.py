@@ -38,7 +38,7 @@ def analyse_again(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _render(request: HttpRequest, weld: Weld, refused: AlignmentForm | None = None) -> HttpResponse:
-    evidence = Evidence.of(weld)
+    evidence = Evidence.on_demand(weld)
     rows = [
         {
             "recording": recording,

@@ -23,7 +23,7 @@ HISTORY_PAGE = 100
 
 @require_safe
 def page(request: HttpRequest, pk: int) -> HttpResponse:
-    weld = access.permitted(request.user, Weld, pk)
+    weld = access.permitted(request.user, Weld.objects.select_related("specimen"), pk)
     return render(
         request,
         "inspections/pages/weld/page.html",
@@ -48,7 +48,7 @@ def pulse(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def tracks(request: HttpRequest, pk: int) -> HttpResponse:
-    evidence = Evidence.of(access.permitted(request.user, Weld, pk))
+    evidence = Evidence.on_demand(access.permitted(request.user, Weld, pk))
     form = WindowForm(request.GET)
     if not form.is_valid():
         return JsonResponse(form.errors, status=400)
@@ -67,7 +67,7 @@ def tracks(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def section(request: HttpRequest, pk: int) -> HttpResponse:
-    evidence = Evidence.of(access.permitted(request.user, Weld, pk))
+    evidence = Evidence.on_demand(access.permitted(request.user, Weld, pk))
     context = {"section": CrossSection.of(evidence)}
     return render(request, "inspections/pages/weld/section.html", context)
 
@@ -75,9 +75,10 @@ def section(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 def neighbours(request: HttpRequest, pk: int) -> HttpResponse:
     """The list beside the page: this project's welds around this one, or what a search finds."""
-    weld = access.permitted(request.user, Weld, pk)
-    welds = welds_of(request.user).filter(removed_at=None).select_related("specimen")
+    weld = access.permitted(request.user, Weld.objects.select_related("specimen"), pk)
+    welds = Weld.objects.standing().select_related("specimen")
     if text := request.GET.get("q", "").replace("\0", "").strip():
+        welds &= welds_of(request.user)
         found = list(exact_first(search(welds, text), text, "-updated_at", "-pk")[:NEIGHBOURS])
     else:
         found = welds_around(weld, welds, NEIGHBOURS // 2)

@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from inspections.evidence.passes import AppliedPass, passes_as_judged
+from inspections.evidence.passes import AppliedPass, passes_of_each
 from inspections.evidence.snapshot import by_weld
 from inspections.models import (
     Examination,
@@ -113,7 +113,7 @@ def _entries(ids: list[int]) -> list[Entry]:
     repairs = defaultdict(list)
     for repair in Weld.objects.standing().filter(repair_of__in=ids).order_by("repair_number"):
         repairs[repair.repair_of_id].append(repair)
-    passes = passes_as_judged(welds)
+    passes = passes_of_each(welds, as_judged=True)
     entries = {
         weld.pk: Entry(
             weld,

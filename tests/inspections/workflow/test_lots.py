@@ -219,7 +219,7 @@ def test_welds_are_ranked_by_their_signals_with_the_stretch_to_shoot(lot, manage
     examine(examined, manager, "radiograph")
     signal(quiet)
 
-    assert [(each.weld, each.to_shoot) for each in ranked(lot)] == [
+    assert [(each.weld, each.to_shoot) for each in ranked(Progress.of(lot))] == [
         (agreed, "20–70 mm"),
         (strong, "Whole weld"),
         (weak, "0–35, 60–100 mm"),
@@ -301,3 +301,23 @@ def test_a_drawn_lot_takes_a_new_share_and_keeps_its_scope(client, lot, manager)
     lot.refresh_from_db()
     assert (lot.line, calls(lot)) == ("P-101", {"random": (5, 5)})
     assert lot.project.events.last().changes == {"share_percent": [20, 50]}
+
+
+def test_lots_read_together_are_as_each_alone_for_one_more_query_each(
+    lot, manager, django_assert_num_queries
+):
+    others = [
+        Lot.objects.create(
+            project=lot.project, code=method, method=method, line=line, share_percent=50
+        )
+        for method, line in (("PT", "P-101"), ("radiograph", "P-102"))
+    ]
+    add_welds(lot, 4, line="P-102")
+    every = [lot, *others]
+    for each in every:
+        examine(draw(each, manager)[0], manager, each.method, "reject")
+    alone = [Progress.of(each) for each in every]
+
+    with django_assert_num_queries(len(every) + 4):  # And two for picks, and one for each method.
+        assert Progress.of_each(every) == alone
+    assert [each.rejections for each in alone] == [1, 1, 1]
