@@ -13,7 +13,7 @@ from inspections.models import DriftCheck, Project, Role, Upload, Verdict, Weld,
 from . import statistics
 from .filter_bar import FilterBar
 from .heat_chart import MAX_WELDS, heat_chart, latest_measured
-from .rate_counts import rate_counts
+from .kept_counts import counts_of
 
 MENUS = ("project", "procedure", "simulated")
 NEEDS_ATTENTION = (
@@ -44,21 +44,21 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     bar = FilterBar(request, MENUS, accepted=(*MENUS, "welded_from", "welded_to"))
     welds, link = bar.welds, bar.link
     period = (bar.form.cleaned_data.get(name) for name in ("welded_from", "welded_to"))
-    statuses = {tally.key: tally for tally in statistics.status_counts(welds, link)}
-    counts = rate_counts(welds)
+    counts = counts_of(welds, bar.query.urlencode())
+    statuses = {tally.key: tally for tally in statistics.status_tallies(counts.statuses, link)}
     by_month = statistics.rates_by_month(counts.by_month, link, *period)
     rates = {
         "Welder": statistics.rates_by(counts.by_welder, "welder", link),
         "WPS": statistics.rates_by(counts.by_procedure, "procedure", link),
         "Month": by_month,
     }
-    hidden = Project.objects.exclude(pk__in=visible(request.user, Project))
-    defects = statistics.defect_counts(welds, link, whole_shop=not (bar.narrows or hidden.exists()))
-    measured = latest_measured(welds)
+    defects = statistics.defect_counts(counts, link)
+    is_measured = counts.heat_inputs["unknown"] < counts.statuses.total()
+    measured = latest_measured(welds) if is_measured else []
     context = {
         "steps": steps,
         "bar": bar,
-        "all": statistics.Tally("all", "All", sum(t.count for t in statuses.values()), link()),
+        "all": statistics.Tally("all", "All", counts.statuses.total(), link()),
         "attention": [
             statuses.pop(each, statistics.Tally(each, each.label, 0, link(status=each)))
             for each in NEEDS_ATTENTION
@@ -67,7 +67,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
         "drifting": _drifting(request.user, bar),
         "inbox": visible(request.user, Upload.objects.in_inbox(), Role.OPERATOR).count(),
         "simulated": statistics.Tally(
-            "simulated", "", welds.filter(simulated=True).count(), link(simulated="true")
+            "simulated", "", counts.by_simulated[True], link(simulated="true")
         ),
         "rate": statistics.overall(by_month, link),
         "rates": rates,
@@ -78,7 +78,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
         "most_defects": max(
             (max(d.confirmed.count, d.unreviewed.count) for d in defects), default=0
         ),
-        "heat_inputs": statistics.heat_input_counts(welds, link),
+        "heat_inputs": statistics.heat_input_counts(counts.heat_inputs, link),
         "heat_chart": heat_chart(measured) if measured else None,
         "heat_chart_limit": MAX_WELDS if len(measured) == MAX_WELDS else None,
     }

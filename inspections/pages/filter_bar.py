@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from urllib.parse import urlencode
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, QueryDict
@@ -27,10 +28,11 @@ class WeldLink:
     """The address of the weld list with some filters. Calling it adds more."""
 
     def __init__(self, **filters: Any) -> None:
-        self.filters = filters
+        self.filters, self._path = filters, reverse("inspections:welds")
 
     def __call__(self, **more: Any) -> str:
-        return reverse("inspections:welds", query=self.filters | more)
+        query = urlencode(self.filters | more, doseq=True)  # A dashboard has thousands of links.
+        return f"{self._path}?{query}" if query else self._path
 
 
 @dataclass(frozen=True)

@@ -22,11 +22,10 @@ _MARKS = {
 
 def latest_measured(welds: QuerySet[Weld]) -> list[Weld]:
     """In the order of welding. Those without a date come first."""
-    latest = (
-        welds.filter(heat_input_kj_mm__isnull=False)
-        .order_by(F("welded_on").desc(nulls_last=True), "-pk")
-        .values("pk")[:MAX_WELDS]
-    )
+    measured = welds.filter(heat_input_kj_mm__isnull=False).values_list("pk", flat=True)
+    # In two parts, each of which can be read off an index.
+    latest = [*measured.exclude(welded_on=None).order_by("-welded_on", "-pk")[:MAX_WELDS]]
+    latest += measured.filter(welded_on=None).order_by("-pk")[: MAX_WELDS - len(latest)]
     return list(
         Weld.objects.filter(pk__in=latest)
         .select_related("specimen")

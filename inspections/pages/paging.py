@@ -55,7 +55,9 @@ def page_of(
     pks = list(islice(chain.from_iterable(keys), start, end + 1))
     rows = (records.model._default_manager if shown is None else shown).in_bulk(pks[:PAGE_SIZE])
 
-    if request.GET.get("count") == "all":
+    if len(pks) <= PAGE_SIZE and (pks or number == 1):  # The list ends on this page.
+        total, exact = start + len(pks), True
+    elif request.GET.get("count") == "all":
         total, exact = records.count(), True
     else:
         limit = max(COUNT_LIMIT, end)

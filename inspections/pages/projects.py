@@ -1,10 +1,10 @@
 """Reading the register: projects, and their specimens, welders and procedures."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any, cast
 
 from django.contrib.auth.models import User
-from django.db.models import Case, Func, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models import Case, Count, Q, QuerySet, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -29,17 +29,16 @@ from .statistics import status_counts
 from .welds import LISTED
 
 
-def _weld_count(link: str, *conditions: Q) -> Subquery:
-    welds = Weld.objects.standing().filter(*conditions, **{link: OuterRef("pk")})
-    return Subquery(welds.values(count=Func("pk", function="COUNT")))
-
-
-def _progress(link: str) -> dict[str, Subquery]:
-    return {
-        "weld_count": _weld_count(link),
-        "passed": _weld_count(link, Q(status__in=PASSED)),
-        "to_review": _weld_count(link, Q(status=WeldStatus.TO_REVIEW)),
-    }
+def _add_progress(records: list[Any], link: str) -> None:
+    """Give each project, specimen or WPS its numbers of welds: all, passed, and to review."""
+    welds = Weld.objects.filter(**{f"{link}__in": records}).exclude(status=WeldStatus.VOID)
+    counts: dict[int, Counter[str]] = defaultdict(Counter)
+    for pk, status, count in welds.values_list(link, "status").annotate(count=Count("*")):
+        counts[pk][status] = count
+    for record in records:
+        own = counts[record.pk]
+        record.weld_count, record.to_review = own.total(), own[WeldStatus.TO_REVIEW]
+        record.passed = sum(own[status] for status in PASSED)
 
 
 def _in_use(request: HttpRequest, records: QuerySet[Any]) -> tuple[QuerySet[Any], dict[str, Any]]:
@@ -52,9 +51,9 @@ def _in_use(request: HttpRequest, records: QuerySet[Any]) -> tuple[QuerySet[Any]
 
 @require_safe
 def project_list(request: HttpRequest) -> HttpResponse:
-    shown = Project.objects.annotate(**_progress("project"))
     projects, removed = _in_use(request, visible(request.user, Project))
-    page = page_of(request, projects, shown=shown)
+    page = page_of(request, projects)
+    _add_progress(page.rows, "project")
     own = Membership.objects.filter(user=cast(User, request.user))
     roles = dict(own.values_list("project", "role"))
     rows = [(each, Role(roles[each.pk]).label if each.pk in roles else "") for each in page.rows]
@@ -80,7 +79,8 @@ def project(request: HttpRequest, pk: int) -> HttpResponse:
         specimens = specimens.filter(Q(code__icontains=text) | Q(material__icontains=text))
         exact_first = Case(When(sort_key=sort_key(text), then=0), default=1)
         specimens = specimens.order_by(exact_first, "sort_key", "code")
-    page = page_of(request, specimens, shown=Specimen.objects.annotate(**_progress("specimen")))
+    page = page_of(request, specimens)
+    _add_progress(page.rows, "specimen")
     return project_tab(request, project, "specimens", page=page, text=text, removed=removed)
 
 
@@ -96,8 +96,9 @@ def welders(request: HttpRequest, pk: int) -> HttpResponse:
 @require_safe
 def procedures(request: HttpRequest, pk: int) -> HttpResponse:
     project = permitted(request.user, Project, pk)
-    counted = project.procedures.annotate(weld_count=_weld_count("procedure"))
-    procedures, removed = _in_use(request, counted)
+    listed, removed = _in_use(request, project.procedures.all())
+    procedures = list(listed)
+    _add_progress(procedures, "procedure")
     return project_tab(request, project, "procedures", procedures=procedures, removed=removed)
 
 

@@ -1,26 +1,20 @@
 """The dashboard's figures. Each count carries the link to exactly the welds that it counts."""
 
 import calendar
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, QuerySet
 
-from inspections.models import Indication, ReviewState, Weld, WeldStatus
-from inspections.search.filters import (
-    DEFECTS,
-    HEAT_INPUT,
-    STANDING,
-    UNCLASSIFIED,
-)
+from inspections.models import Procedure, ReviewState, Weld, Welder, WeldStatus
+from inspections.search.filters import DEFECTS, HEAT_INPUT, STANDING
 from inspections.standards.natural_order import sort_key
 
+from .counting import Counts, Outcomes
 from .filter_bar import WeldLink
-from .rate_counts import Groups
-
-Welds = QuerySet[Weld]
 
 FEW_WELDS = 10  # With fewer, one weld moves a rate by more than ten points.
 
@@ -63,8 +57,13 @@ class DefectCount:
     simulated: bool
 
 
-def status_counts(welds: Welds, link: WeldLink) -> list[Tally]:
-    counts = dict(welds.order_by().values_list("status").annotate(count=Count("*")))
+def status_counts(welds: QuerySet[Weld], link: WeldLink) -> list[Tally]:
+    return status_tallies(
+        dict(welds.order_by().values_list("status").annotate(count=Count("*"))), link
+    )
+
+
+def status_tallies(counts: Mapping[str, int], link: WeldLink) -> list[Tally]:
     return [
         Tally(status, status.label, counts[status], link(status=status))
         for status in WeldStatus
@@ -72,24 +71,28 @@ def status_counts(welds: Welds, link: WeldLink) -> list[Tally]:
     ]
 
 
-def rates_by(groups: Groups, name: str, link: WeldLink) -> list[Rate]:
+def rates_by(outcomes: Outcomes, name: str, link: WeldLink) -> list[Rate]:
     """By "welder" or "procedure", the highest rate first.
 
     Each project has its own: the same stamp may be another person there.
     """
-    several = len({project for code, project in groups if code}) > 1
+    model, column = (Welder, "stamp") if name == "welder" else (Procedure, "code")
+    records = model.objects.filter(pk__in={pk for pk, _, _ in outcomes}).order_by()
+    names = {pk: named for pk, *named in records.values_list("pk", column, "project__code")}
+    several = len({project for _, project in names.values()}) > 1
 
-    def describe(code: str | None, project: str) -> tuple[str, dict[str, Any]]:
-        if code is None:
+    def describe(pk: int | None) -> tuple[str, dict[str, Any]]:
+        if pk is None:
             return "No WPS" if name == "procedure" else "No welder", {"without": name}
+        code, project = names[pk]
         return f"{code} ({project})" if several else code, {name: code, "project": project}
 
-    rates = _rates(groups, describe, link)
+    rates = list(_rates(outcomes, describe, link).values())
     return sorted(rates, key=lambda rate: (-rate.percent, -rate.judged, sort_key(rate.label)))
 
 
 def rates_by_month(
-    groups: Groups, link: WeldLink, since: date | None, until: date | None
+    outcomes: Outcomes, link: WeldLink, since: date | None, until: date | None
 ) -> list[Rate]:
     """By the month of welding, latest first. `since` and `until` may cut a month short."""
 
@@ -100,8 +103,8 @@ def rates_by_month(
         days = {"welded_from": max(first, since or first), "welded_to": min(last, until or last)}
         return f"{first:%b %Y}", days
 
-    latest_first = sorted(groups, key=lambda first: first or date.min, reverse=True)
-    return _rates({(first,): groups[first] for first in latest_first}, describe, link)
+    rates = _rates(outcomes, describe, link)
+    return [rates[first] for first in sorted(rates, key=lambda day: day or date.min, reverse=True)]
 
 
 def overall(rates: list[Rate], link: WeldLink) -> Rate | None:
@@ -113,37 +116,28 @@ def overall(rates: list[Rate], link: WeldLink) -> Rate | None:
 
 
 def _rates(
-    groups: Groups, describe: Callable[..., tuple[str, dict[str, Any]]], link: WeldLink
-) -> list[Rate]:
-    rates = []
-    for keys, (sent_back, judged, simulations) in groups.items():
-        label, group = describe(*keys)
+    outcomes: Outcomes, describe: Callable[[Any], tuple[str, dict[str, Any]]], link: WeldLink
+) -> dict[Any, Rate]:
+    judged, sent_back, simulated = Counter[Any](), Counter[Any](), set()
+    for (key, was_sent_back, is_simulated), count in outcomes.items():
+        judged[key] += count
+        sent_back[key] += count * was_sent_back
+        if is_simulated:
+            simulated.add(key)
+    rates = {}
+    for key, count in judged.items():
+        label, group = describe(key)
         urls = link(outcome="sent_back", **group), link(outcome="judged", **group)
-        rates.append(Rate(label, sent_back, judged, *urls, simulations > 0))
+        rates[key] = Rate(label, sent_back[key], count, *urls, key in simulated)
     return rates
 
 
-def defect_counts(welds: Welds, link: WeldLink, *, whole_shop: bool) -> list[DefectCount]:
-    """With `whole_shop`, the welds are all but the void ones. Those few are quicker to name."""
-    standing = Indication.objects.standing()
-    if whole_shop:
-        standing = standing.exclude(weld__in=Weld.objects.filter(removed_at__isnull=False))
-    else:
-        standing = standing.filter(weld__in=welds)
-    groups = standing.values_list("defect", "state").annotate(
-        welds=Count("weld", distinct=True), simulations=Count("weld", filter=Q(simulated=True))
-    )
-    counts, simulated = {}, set()
-    for defect, state, count, simulations in groups:
-        counts[defect or UNCLASSIFIED, state] = count
-        if simulations:
-            simulated.add(defect or UNCLASSIFIED)
-
+def defect_counts(counts: Counts, link: WeldLink) -> list[DefectCount]:
     def tally(defect: str, state: ReviewState) -> Tally:
-        count = counts.get((defect, state), 0)
+        count = counts.defects[defect, state]
         return Tally(state, state.label, count, link(defect=defect, review=state))
 
-    found = {defect for defect, _ in counts}
+    found, simulated = {defect for defect, _ in counts.defects}, +counts.simulated_defects
     rows = [
         DefectCount(label, tally(key, STANDING[0]), tally(key, STANDING[1]), key in simulated)
         for key, label in DEFECTS.items()
@@ -152,8 +146,7 @@ def defect_counts(welds: Welds, link: WeldLink, *, whole_shop: bool) -> list[Def
     return sorted(rows, key=lambda row: (-row.confirmed.count, -row.unreviewed.count))
 
 
-def heat_input_counts(welds: Welds, link: WeldLink) -> list[Tally]:
-    counts = welds.aggregate(**{key: Count("pk", filter=q) for key, (_, q) in HEAT_INPUT.items()})
+def heat_input_counts(counts: Counter[str], link: WeldLink) -> list[Tally]:
     return [
         Tally(key, label, counts[key], link(heat_input=key))
         for key, (label, _) in HEAT_INPUT.items()
