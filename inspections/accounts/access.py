@@ -23,6 +23,18 @@ def visible(user: Person, records: type[R] | QuerySet[R], role: Role = Role.VIEW
     return queryset.filter(**{f"{queryset.model.project_path}__in": projects})
 
 
+def listed(user: Person, model: type[R], role: Role = Role.VIEWER) -> QuerySet[R]:
+    """`visible` for long lists.
+
+    With the projects spelt out, the database knows how many records they hold, and plans for that.
+    """
+    records = cast("QuerySet[R]", model.objects.all())
+    if user.is_superuser:
+        return records
+    projects = _memberships(user).filter(role__gte=role).values_list("project", flat=True)
+    return records.filter(**{f"{model.project_path}__in": list(projects)})
+
+
 def permitted(user: Person, records: type[R] | QuerySet[R], pk: int, role: Role = Role.VIEWER) -> R:
     """One record: 404 outside the user's projects, so that nothing leaks, and 403 below `role`."""
     record = get_object_or_404(visible(user, records), pk=pk)

@@ -9,7 +9,7 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from inspections.accounts.access import visible
+from inspections.accounts.access import listed, visible
 from inspections.evidence.history import changes_in
 from inspections.models import AuditEvent, Project
 
@@ -53,7 +53,7 @@ class TrailFilter(filters.FilterSet):
 
 @require_safe
 def trail(request: HttpRequest) -> HttpResponse:
-    chosen = TrailFilter(request.GET, visible(request.user, AuditEvent).order_by("-pk"))
+    chosen = TrailFilter(request.GET, listed(request.user, AuditEvent).order_by("-pk"))
     events = chosen.qs if chosen.is_valid() else AuditEvent.objects.none()
     shown = AuditEvent.objects.select_related("project", "weld__specimen", "created_by")
     page = page_of(request, events, shown=shown)

@@ -50,7 +50,7 @@ _MADE_IT = Verdict.objects.filter(repair=OuterRef("pk"), created_at__lte=OuterRe
 _LISTED_REPAIRS = Weld.objects.standing().filter(~Exists(_MADE_IT), repair_of__isnull=False)
 JUDGED = Q(repair_number=0) & Q(Exists(_VERDICTS.filter(weld=OuterRef("pk"))))
 SENT_BACK = Q(repair_number=0) & (
-    Q(pk__in=_VERDICTS.exclude(decision=Decision.ACCEPT).values("weld"))
+    Q(Exists(_VERDICTS.filter(weld=OuterRef("pk")).exclude(decision=Decision.ACCEPT)))
     | Q(pk__in=_LISTED_REPAIRS.values("repair_of"))
 )
 
@@ -129,8 +129,9 @@ class WeldFilter(filters.FilterSet):
         label="Search",
         method="by_words",
         max_length=MAX_CHARACTERS,
-        help_text="Words in the weld, specimen, welder, WPS, remark, joint data, own columns "
-        "or a file's name. Exact matches come first, unless `sort` is given.",
+        help_text="Words in the weld, specimen, material, welder, WPS, remark, joint data, own "
+        "columns, a report number or a file's name. Exact matches come first, unless `sort` is "
+        "given.",
     )
     project = filters.CharFilter("project__code", label="Project")
     specimen = filters.CharFilter("specimen__code", label="Specimen")

@@ -1,44 +1,61 @@
-"""The one search box: weld, specimen, welder, WPS, remark, file name and the log's columns."""
+"""The one search box.
+
+It looks at the weld's code, remark and log columns, its specimen and material, its welder and WPS,
+its files' names and its report numbers.
+"""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import connection
 from django.db.models import Func, OuterRef, Q, QuerySet, Subquery, TextField
+from django.db.models.expressions import RawSQL
 from django.db.models.lookups import IContains, IsNull
 
-from inspections.accounts.access import Person, visible
-from inspections.models import Procedure, Project, Recording, Role, Specimen, Upload, Weld, Welder
+from inspections.accounts.access import Person, listed
+from inspections.models import (
+    Examination,
+    Procedure,
+    Recording,
+    Role,
+    Specimen,
+    Upload,
+    Weld,
+    Welder,
+)
 
 MAX_CHARACTERS = 255  # The longest file name.
 INDEXED_WORDS = 2  # The longest words narrow the search; the others only check what is left.
 FEW = 1000  # A word in more names than this is a common one.
+# A common word that none of the LATEST records has is still looked up, if at most MANY have it.
+LATEST, MANY = 200, 30_000
 
 _OWN = ("code", "remark", "search_text")
 # Where else a word may stand: the weld's link, its target, and the columns.
 _NAMES = (
-    ("specimen", Specimen, ("code",)),
+    ("specimen", Specimen, ("code", "material")),
     ("welder", Welder, ("stamp", "name")),
     ("procedure", Procedure, ("code",)),
 )
+# And the records that belong to a weld. A file that is not read yet has no recording, and a table
+# of many welds has no one weld.
+_RECORDS: tuple[tuple[QuerySet[Any], str], ...] = (
+    (Upload.objects.filter(weld__isnull=False), "name"),
+    (Recording.objects.all(), "name"),
+    (Examination.objects.standing(), "report_number"),
+)
 
 
-class Doubled(Func):
-    """Every character twice. Two letters make no trigram, but "R1" doubled, "RR11", makes two."""
+class Tripled(Func):
+    """Every character three times. Fewer than three letters make no trigram, but "RRR111" does."""
 
-    template = r"regexp_replace(%(expressions)s, '(.)', '\1\1', 'g')"
+    template = r"regexp_replace(%(expressions)s, '(.)', '\1\1\1', 'g')"
     output_field = TextField()
 
 
 def welds_of(user: Person, role: Role = Role.VIEWER) -> QuerySet[Weld]:
-    """`visible(user, Weld, role)` for long lists.
-
-    With the projects spelt out, the database knows how many welds they hold, and plans for that.
-    """
-    if user.is_superuser:
-        return Weld.objects.all()
-    projects = visible(user, Project, role).values_list("pk", flat=True)
-    return Weld.objects.filter(project__in=list(projects))
+    return listed(user, Weld, role)
 
 
 def words_in(text: str) -> list[str]:
@@ -63,34 +80,45 @@ def mentioning(text: str) -> list[int] | None:
 def _having(word: str, *, look_up: bool) -> Q:
     """An OR across joined tables can use no index, so a rare word is looked up table by table.
 
-    A common word needs no index: checking weld after weld soon fills a page.
+    A common word needs no index: checking weld after weld soon fills a page. That holds
+    only if the latest welds have it, as lists begin with those.
     """
 
     def among(link: str, records: QuerySet[Any], key: str, *columns: str) -> Q | None:
         if not look_up:
             return None
         found = records.filter(_indexed(word, *columns)).order_by().values_list(key, flat=True)
-        keys = list(found[: FEW + 1])
-        return Q((f"{link}__in", keys)) if len(keys) <= FEW else None
+        if len(keys := list(found[: FEW + 1])) <= FEW:
+            return Q((f"{link}__in", keys))
+        if connection.vendor != "postgresql" or _is_in_latest(records, word, columns):
+            return None
+        if len(keys := list(found[: MANY + 1])) > MANY:
+            return None
+        array = "{" + ",".join(map(str, keys)) + "}"  # As one value, since each costs time.
+        return Q((f"{link}__in", RawSQL("SELECT unnest(%s::bigint[])", [array])))
 
     condition = among("pk", Weld.objects.all(), "pk", *_OWN) or _contains(word, *_OWN)
     for link, model, columns in _NAMES:
         joined = _contains(word, *(f"{link}__{column}" for column in columns))
         condition |= among(link, model.objects.all(), "pk", *columns) or joined
 
-    # A file that is not read yet has no recording, and a table of many welds has no one weld.
-    for files in (Upload.objects.filter(weld__isnull=False), Recording.objects.all()):
-        # Not EXISTS, for which PostgreSQL would first collect every file that matches.
-        own = files.filter(_contains(word, "name"), weld=OuterRef("pk")).order_by().values("weld")
-        condition |= among("pk", files, "weld", "name") or Q(IsNull(Subquery(own[:1]), False))
+    for records, column in _RECORDS:
+        # Not EXISTS, for which PostgreSQL would first collect every record that matches.
+        own = records.filter(_contains(word, column), weld=OuterRef("pk")).order_by().values("weld")
+        condition |= among("pk", records, "weld", column) or Q(IsNull(Subquery(own[:1]), False))
     return condition
+
+
+def _is_in_latest(records: QuerySet[Any], word: str, columns: Sequence[str]) -> bool:
+    latest = records.order_by("-pk").values_list(_contains(word, *columns), flat=True)
+    return any(latest[:LATEST])
 
 
 def _indexed(word: str, *columns: str) -> Q:
     """The same as `_contains`, in the words that PostgreSQL's trigram indexes are built on."""
-    if connection.vendor == "postgresql" and len(word) == 2:
-        doubled = word[0] * 2 + word[1] * 2
-        return Q(*(IContains(Doubled(column), doubled) for column in columns), _connector=Q.OR)
+    if connection.vendor == "postgresql" and len(word) < 3:
+        tripled = "".join(letter * 3 for letter in word)
+        return Q(*(IContains(Tripled(column), tripled) for column in columns), _connector=Q.OR)
     return _contains(word, *columns)
 
 

@@ -1,15 +1,18 @@
 import pytest
+from django.utils import timezone
 
-from inspections.models import Weld
+from inspections.models import Specimen, Weld
 from inspections.search import words as searching
 from inspections.search.words import search
 from tests.factories import ProcedureFactory, WelderFactory, WeldFactory, make_recording
 
 
-@pytest.fixture(params=["as rare words", "as common words"])
+@pytest.fixture(params=["as rare words", "as common words", "as words of old welds"])
 def wanted(request, db, monkeypatch):
-    if request.param == "as common words":
+    if request.param != "as rare words":
         monkeypatch.setattr(searching, "FEW", 0)
+    if request.param == "as words of old welds":
+        monkeypatch.setattr(searching, "LATEST", 0)
     WeldFactory(code="other", specimen__code="other")
     weld = WeldFactory(code="N-07-R1", specimen__code="Düse 100%", remark="Cap\nflush")
     weld.welder = WelderFactory(project=weld.project, stamp="ZX9", name="Night shift")
@@ -37,6 +40,16 @@ def test_finds_a_file_that_is_unread_or_shared_with_other_welds(wanted):
     wanted.uploads.update(name="unread.nde")
 
     assert search(Weld.objects.all(), "(2) unread").get() == wanted
+
+
+def test_finds_a_material_and_a_report_number_unless_it_is_void(wanted):
+    Specimen.objects.filter(welds=wanted).update(material="P355GH")
+    wanted.examinations.create(method="radiograph", result="accept", report_number="RT-0412/J")
+    wanted.examinations.create(method="PT", report_number="PT-88", voided_at=timezone.now())
+
+    for text in ("p355", "gh", "rt-0412", "j", "0412 p355gh"):
+        assert list(search(Weld.objects.all(), text)) == [wanted], text
+    assert not search(Weld.objects.all(), "pt-88")
 
 
 def test_stays_within_the_welds_it_is_given(wanted):
