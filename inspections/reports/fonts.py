@@ -1,6 +1,7 @@
 """Register the PDF's fonts, and escape text so that no letter is lost or read as markup."""
 
 import unicodedata
+import zlib
 from functools import cache, lru_cache
 from html import escape
 from importlib import metadata
@@ -8,8 +9,10 @@ from itertools import groupby
 from threading import Lock
 from typing import Any
 
+from reportlab.lib.utils import asBytes
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
+from reportlab.pdfbase.pdfdoc import PDFStream
 from reportlab.pdfbase.ttfonts import TTFont
 
 REGULAR, BOLD, MONO = "DejaVuSans", "DejaVuSans-Bold", "DejaVuSansMono"
@@ -17,14 +20,30 @@ REGULAR, BOLD, MONO = "DejaVuSans", "DejaVuSans-Bold", "DejaVuSansMono"
 EAST_ASIAN = {"STSong-Light": "gbk", "HeiseiKakuGo-W5": "shift_jis", "HYGothic-Medium": "euc_kr"}
 
 
-class _SharedFont(TTFont):
-    """Embedding a font moves its read position, so documents take turns for that step alone."""
+class _Flate:
+    """A stream filter that remembers what it has compressed."""
 
-    _embedding = Lock()
+    pdfname = "FlateDecode"
+    encode = staticmethod(lru_cache(64)(lambda content: zlib.compress(asBytes(content))))
+
+
+class _SharedFont(TTFont):
+    """Most documents use the same letters, so each subset is cut out and compressed only once."""
+
+    _embedding = Lock()  # Cutting moves the font's read position, so documents take turns.
+
+    def __init__(self, name: str, path: str) -> None:
+        super().__init__(name, path)
+        cut = lru_cache(16)(self.face.makeSubset)
+        self.face.makeSubset = lambda letters: cut(tuple(letters))
 
     def addObjects(self, document: Any) -> None:
+        known = len(document.idToObject)
         with self._embedding:
             super().addObjects(document)
+        for added in list(document.idToObject.values())[known:]:
+            if isinstance(added, PDFStream):
+                added.filters = [_Flate]
 
 
 # matplotlib ships DejaVu. It is slow to import, and only its files are needed.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reportlab.lib.styles import ParagraphStyle
+from reportlab.pdfbase.pdfmetrics import getFont
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
@@ -31,13 +32,17 @@ class PlainText(Flowable):
         return [PlainText(lines, self.style) for lines in parts if lines]
 
     def drawOn(self, canvas: Canvas, x: float, y: float, **alignment: float) -> None:
-        style = self.style
-        words = canvas.beginText(x, y + self.height - style.fontSize)
-        words.setFont(style.fontName, style.fontSize, style.leading)
-        words.setFillColor(style.textColor)
+        """In PDF's own operators (ISO 32000-1, 9.4). A text object spells them slowly."""
+        style, document = self.style, canvas._doc
+        font, size = getFont(style.fontName), style.fontSize
+        colour = "{:.3f} {:.3f} {:.3f}".format(*style.textColor.rgb())
+        code = [f"BT {colour} rg {style.leading} TL {x:.2f} {y + self.height - size:.2f} Td"]
         for line in self.lines:
-            words.textLine(line)
-        canvas.drawText(words)
+            for subset, letters in font.splitString(line, document):
+                name = font.getSubsetInternalName(subset, document)
+                code.append(f"{name} {size} Tf <{letters.hex()}> Tj")
+            code.append("T*")
+        canvas.addLiteral(" ".join([*code, "ET"]))
 
     def getPlainText(self) -> str:
         return " ".join(self.given)
