@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
+from zipfile import BadZipFile
 
 from django.apps.registry import Apps
 from django.db import connection, connections, models, transaction
@@ -17,6 +18,10 @@ from django.db.models.functions import Cast
 Table = type[models.Model]
 
 BATCH = 1000
+_PLAIN = (
+    *(models.BooleanField, models.IntegerField, models.FloatField),
+    *(models.CharField, models.TextField, models.JSONField),
+)
 APPS = ("auth", "inspections")
 # The tables that a backup does not hold, and why none is missed. A test keeps this complete.
 LEFT_BEHIND = {
@@ -81,14 +86,17 @@ def snapshot() -> Iterator[None]:
                 cursor.execute("ROLLBACK")
 
 
-def dump(table: Table) -> Iterator[bytes]:
+def dump(table: Table) -> Iterator[tuple[int, bytes]]:
+    """Yields the rows in batches, each with its size."""
     # JSON travels as its text, which keeps its null apart from the database's.
     values = [
         Cast(field.attname, models.TextField()) if _is_json(field) else field.attname
         for field in table._meta.concrete_fields
     ]
-    for row in table._base_manager.order_by("pk").values_list(*values).iterator(BATCH):
-        yield json.dumps(row, default=str, separators=(",", ":")).encode() + b"\n"
+    rows = table._base_manager.order_by("pk").values_list(*values).iterator(BATCH)
+    encode = json.JSONEncoder(default=str, separators=(",", ":"), check_circular=False).encode
+    while batch := list(islice(rows, BATCH)):
+        yield len(batch), "".join(f"{encode(row)}\n" for row in batch).encode()
 
 
 def load(table: Table, names: list[str], lines: Iterable[bytes]) -> Iterator[int]:
@@ -96,24 +104,37 @@ def load(table: Table, names: list[str], lines: Iterable[bytes]) -> Iterator[int
     database = connections["default"]
     by_name = {field.attname: field for field in table._meta.concrete_fields}
     fields = [by_name[name] for name in names]
+    spelt = [(at, field) for at, field in enumerate(fields) if not _is_plain(field)]
     quote = database.ops.quote_name
-    insert = (
-        f"INSERT INTO {quote(table._meta.db_table)} "
-        f"({', '.join(quote(str(field.column)) for field in fields)}) "
-        f"VALUES ({', '.join(['%s'] * len(fields))})"
-    )
+    target = f"{quote(table._meta.db_table)} ({', '.join(quote(str(f.column)) for f in fields)})"
 
     def prepared(line: bytes) -> list[Any]:
-        return [
-            value if _is_json(field) else field.get_db_prep_save(field.to_python(value), database)
-            for field, value in zip(fields, json.loads(line), strict=True)
-        ]
+        row: list[Any] = json.loads(line)
+        if len(row) != len(fields):
+            raise BadZipFile(f"a row of {table._meta.label_lower} has {len(row)} values")
+        for at, field in spelt:
+            row[at] = field.get_db_prep_save(field.to_python(row[at]), database)
+        return row
 
     rows = map(prepared, lines)
     with database.cursor() as cursor:
         while batch := list(islice(rows, BATCH)):
-            cursor.executemany(insert, batch)
+            if database.vendor == "postgresql":
+                with (
+                    database.wrap_database_errors,
+                    cursor.copy(f"COPY {target} FROM STDIN") as copy,
+                ):
+                    for row in batch:
+                        copy.write_row(row)
+            else:
+                marks = ", ".join(["%s"] * len(fields))
+                cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", batch)
             yield len(batch)
+
+
+def _is_plain(field: "models.Field[Any, Any]") -> bool:
+    """Whether the database takes its value just as JSON gives it."""
+    return isinstance(field.target_field if isinstance(field, models.ForeignKey) else field, _PLAIN)
 
 
 def _is_json(field: "models.Field[Any, Any]") -> bool:

@@ -49,9 +49,9 @@ def _fill(archive: ZipFile, progress: Progress) -> Manifest:
         for label, table in progress.track(kept.items(), description="Records"):
             rows = 0
             with archive.open(manifest.table_member(label), "w", force_zip64=True) as member:
-                for line in tables.dump(table):
-                    member.write(line)
-                    rows += 1
+                for count, lines in tables.dump(table):
+                    member.write(lines)
+                    rows += count
             contents[label] = manifest.Table(tables.columns(table), rows)
         # A stored file never changes or goes, so these can be copied after the snapshot ends.
         digests = list(kept[FILE_TABLE]._base_manager.values_list("pk", flat=True))
