@@ -105,6 +105,10 @@ class Uploads(RecordViewSet):
         )
         return with_state(super().get_queryset()).annotate(changed_at=changed_at)
 
+    def filterable(self) -> QuerySet[Upload]:
+        by_state = "status" in self.request.query_params
+        return self.get_queryset() if by_state else super().filterable()
+
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if request.method != "POST":
             return super().dispatch(request, *args, **kwargs)

@@ -50,7 +50,17 @@ class RecordViewSet(ReadOnlyModelViewSet[Any]):
 
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         headers = next_since()
-        return Response(super().list(request, *args, **kwargs).data, headers=headers)
+        chosen = self.filter_queryset(self.filterable()).values_list("pk", flat=True)
+        pks = self.paginate_queryset(chosen) or []
+        found = self.get_queryset().in_bulk(pks)
+        page = self.get_serializer([found[pk] for pk in pks if pk in found], many=True)
+        return Response(self.get_paginated_response(page.data).data, headers=headers)
+
+    def filterable(self) -> QuerySet[Any]:
+        """What a list counts and skips through. Only its page's rows pay for the fields' joins."""
+        if "updated_since" in self.request.query_params:
+            return self.get_queryset()
+        return visible(self.request.user, self.model, self.reading_role)
 
     def answer(self, record: Record, status_code: int = status.HTTP_200_OK) -> Response:
         """The record as it is stored now, just as GET gives it."""

@@ -182,7 +182,7 @@ def test_list_filters_by_status_and_shows_only_own_projects(api, drop):
 def test_list_takes_the_same_queries_at_any_length(api, drop, count, django_assert_num_queries):
     drop({f"{index}.csv": power_log(current=100 + index) for index in range(count)})
     api.get("/api/v1/uploads/")
-    with django_assert_num_queries(5):
+    with django_assert_num_queries(6):
         assert api.get("/api/v1/uploads/").json()["count"] == count
 
 

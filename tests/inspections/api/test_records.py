@@ -85,7 +85,7 @@ def test_queries_do_not_grow_with_the_records(api, inspector):
         add_one_of_everything(inspector)
 
     assert {path: count_queries(path) for path in ENDPOINTS} == for_few
-    assert max(for_few.values()) <= 6  # A verdict lists three kinds of record.
+    assert max(for_few.values()) <= 7  # A verdict lists three kinds of record.
 
 
 @pytest.mark.parametrize(
