@@ -32,7 +32,7 @@ def usual_criteria(weld: Weld) -> Criteria:
     if (own := of_procedure(weld)).standard:
         return own
     given = Verdict.objects.filter(weld__project=weld.project_id)
-    return Criteria(*given.values_list("standard", "level").last() or ())
+    return Criteria(*given.last_criteria() or ())
 
 
 @dataclass(frozen=True)

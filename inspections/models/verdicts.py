@@ -9,6 +9,8 @@ from .examinations import Examination
 from .recordings import Recording, Run
 from .register import Weld
 
+RECENT = 1000  # Verdicts.
+
 
 class Decision(models.TextChoices):
     ACCEPT = "accept", "Accept"
@@ -22,6 +24,16 @@ class VerdictQuerySet(AppendOnlyQuerySet["Verdict"]):
         # As `withdrawal=None`, PostgreSQL expects one verdict in 200 to pass, and plans for that.
         withdrawals = Withdrawal.objects.filter(verdict=models.OuterRef("pk"))
         return self.filter(~models.Exists(withdrawals))
+
+    def last_criteria(self) -> tuple[str, str] | None:
+        """The standard and level of the latest one.
+
+        Unless it is a recent one, it is sought without the index on ids, along which the database
+        would go back through every verdict of the shop.
+        """
+        given = self.values_list("standard", "level")
+        recent = Verdict.objects.order_by("-pk").values("pk")[:RECENT]
+        return given.filter(pk__in=recent).last() or given.order_by(models.F("pk") + 0).last()
 
 
 class Verdict(AppendOnly):

@@ -69,11 +69,10 @@ class AcceptForm(BatchForm):
                 self.fields[name].help_text = "Leave empty to use each weld's WPS."
                 self.initial[name] = values[0] if len(named) == 1 else ""
             return
-        given = Verdict.objects.filter(weld__project__in=welds.values("project"))
-        own = given.filter(created_by=account(user))
-        self.initial = dict(
-            (own if own.exists() else given).values("standard", "level").last() or {}
-        )
+        projects = set(welds.order_by().values_list("project", flat=True).distinct())
+        given = Verdict.objects.filter(weld__project__in=projects)
+        last = given.filter(created_by=account(user)).last_criteria() or given.last_criteria()
+        self.initial = dict(zip(("standard", "level"), last or (), strict=False))
 
 
 class EditForm(BatchForm):

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from django.db import models
-from django.db.models import Case, Exists, OuterRef, Q, Value, When
+from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 
 from inspections.evidence.lots.membership import welds_of
@@ -44,32 +44,42 @@ EXAMINED = (State.ACCEPTED, State.REJECTED, State.CLEARED)
 WELDS_AT_ONCE = 20_000  # A query of SQLite takes 32,766 values.
 
 
-def _states(weld_ids: Collection[int], method: str) -> Iterator[tuple[int, str]]:
-    weld = OuterRef("pk")
-    examinations = Examination.objects.standing().filter(weld=weld, method=method)
-    flaws = Indication.objects.current().filter(
-        weld=weld, source=method, state=ReviewState.CONFIRMED
-    )
-    verdicts = Verdict.objects.meant().filter(weld=weld)
-    accepting = verdicts.filter(decision=Decision.ACCEPT)
-    # A film or a scan may have no result of its own. Then the verdict on it tells.
-    refused = Exists(flaws) & Exists(verdicts.exclude(decision=Decision.ACCEPT))
-    passed = accepting.filter(examinations__method=method, examinations__voided_at=None)
-    states: tuple[tuple[Any, State], ...] = (
-        (Exists(examinations.filter(result=Result.REJECT)), State.REJECTED),
-        (Exists(examinations.filter(result=Result.ACCEPT)), State.ACCEPTED),
-        (refused | Exists(flaws.filter(defect__in=PLANAR)) & Exists(accepting), State.REJECTED),
-        (Exists(passed), State.ACCEPTED),
-        (Q(status=WeldStatus.REJECTED), State.SCRAPPED),
-        (Exists(examinations), State.BEGUN),
-    )
-    cases = (When(condition, Value(state)) for condition, state in states)
-    welds = Weld.objects.annotate(state=Case(*cases, default=Value(State.OPEN)))
-    ids = list(weld_ids)
+def _states(weld_ids: Collection[int], method: str) -> dict[int, State]:
+    ids, states = list(weld_ids), {}
     for start in range(0, len(ids), WELDS_AT_ONCE):
-        yield from welds.filter(pk__in=ids[start : start + WELDS_AT_ONCE]).values_list(
-            "pk", "state"
-        )
+        states |= _read_states(ids[start : start + WELDS_AT_ONCE], method)
+    return states
+
+
+def _read_states(ids: list[int], method: str) -> dict[int, State]:
+    def by_value(records: QuerySet[Any], name: str) -> defaultdict[str, set[int]]:
+        welds = defaultdict(set)
+        for pk, value in records.values_list("weld", name).order_by():
+            welds[value].add(pk)
+        return welds
+
+    own = {"weld__in": ids}
+    results = by_value(Examination.objects.standing().filter(method=method, **own), "result")
+    confirmed = Indication.objects.current().filter(state=ReviewState.CONFIRMED, **own)
+    flaws = by_value(confirmed.filter(source=method), "defect")
+    verdicts = Verdict.objects.meant().filter(**own)
+    decisions = by_value(verdicts, "decision")
+    on_it = verdicts.filter(examinations__method=method, examinations__voided_at=None)
+    scrapped = Weld.objects.filter(pk__in=ids, status=WeldStatus.REJECTED)
+    refused = decisions[Decision.REPAIR] | decisions[Decision.REJECT]
+    planar = set[int]().union(*(flaws[defect] for defect in PLANAR))
+    rules = (  # The first that holds the weld counts.
+        (results[Result.REJECT], State.REJECTED),
+        (results[Result.ACCEPT], State.ACCEPTED),
+        # A film or a scan may have no result of its own. Then the verdict on it tells.
+        (set[int]().union(*flaws.values()) & refused, State.REJECTED),
+        (planar & decisions[Decision.ACCEPT], State.REJECTED),
+        (by_value(on_it, "decision")[Decision.ACCEPT], State.ACCEPTED),
+        (scrapped.values_list("pk", flat=True), State.SCRAPPED),
+        (results[""], State.BEGUN),
+        (ids, State.OPEN),
+    )
+    return {pk: state for welds, state in reversed(rules) for pk in welds}
 
 
 def _cleared(lot: Lot, rejected: list[int]) -> set[int]:
@@ -125,7 +135,7 @@ class Progress:
         by_method: dict[str, set[int]] = defaultdict(set)
         for lot, weld_ids in held.items():
             by_method[lot.method].update(weld_ids)
-        states = {method: dict(_states(ids, method)) for method, ids in by_method.items()}
+        states = {method: _states(ids, method) for method, ids in by_method.items()}
         picks = Pick.objects.order_by()
         own = picks.filter(lot__in=lots).values_list("lot", "weld", "reason")
         reasons = {(lot_id, weld_id): reason for lot_id, weld_id, reason in own}

@@ -55,11 +55,12 @@ class Recorded:
 
 def comparable(welds: QuerySet[Weld], kinds: Sequence[str]) -> QuerySet[Weld]:
     """Those that have both one of these signals and RT or UT, the latest first."""
-    own = {"weld": OuterRef("pk")}
-    examinations = Examination.objects.standing().filter(method__in=VOLUMETRIC, **own)
+    examinations = Examination.objects.standing().filter(method__in=VOLUMETRIC, weld__in=welds)
+    # Not EXISTS, for which PostgreSQL would first collect the flaws of the whole shop.
+    flaws = _flaws().filter(weld__in=welds)
     return welds.filter(
-        Exists(Recording.objects.standing().filter(kind__in=kinds, **own)),
-        Exists(examinations) | Exists(_flaws().filter(**own)),
+        Exists(Recording.objects.standing().filter(kind__in=kinds, weld=OuterRef("pk"))),
+        Q(pk__in=examinations.values("weld")) | Q(pk__in=flaws.values("weld")),
         removed_at=None,
     ).order_by(F("welded_on").desc(nulls_last=True), "-pk")
 

@@ -318,6 +318,6 @@ def test_lots_read_together_are_as_each_alone_for_one_more_query_each(
         examine(draw(each, manager)[0], manager, each.method, "reject")
     alone = [Progress.of(each) for each in every]
 
-    with django_assert_num_queries(len(every) + 4):  # And two for picks, and one for each method.
+    with django_assert_num_queries(len(every) + 2 + 2 * 5):  # Picks, and two methods' states.
         assert Progress.of_each(every) == alone
     assert [each.rejections for each in alone] == [1, 1, 1]
