@@ -70,7 +70,7 @@ class MarkForm(TwoPointsForm):
     defect = forms.ChoiceField(
         label="Type",
         choices=[
-            ("", "From the code"),
+            ("", "Choose, or enter a code"),
             *(
                 (value, f"{ISO_CODES.get(value, '')} {label}".strip())
                 for value, label in Defect.choices
@@ -94,7 +94,7 @@ class MarkForm(TwoPointsForm):
         if code:
             values["defect"] = defect or Defect.for_code(code)
         elif not self.errors and defect not in ISO_CODES:
-            raise forms.ValidationError("Choose a listed type, or enter its ISO 6520-1 code.")
+            raise forms.ValidationError("Choose a type, or enter its ISO 6520-1 code.")
         return values
 
 

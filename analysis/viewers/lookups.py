@@ -5,7 +5,7 @@ from typing import Any
 
 from django.http import Http404, HttpRequest
 
-from inspections.accounts.access import permitted
+from inspections.accounts.access import permitted, rights
 from inspections.models import Indication, Kind, Recording, Role
 
 
@@ -20,6 +20,11 @@ def film_for(request: HttpRequest, pk: int, role: Role = Role.VIEWER) -> Recordi
     if not recording.is_film:
         raise Http404("This recording has no image.")
     return recording
+
+
+def rights_over(request: HttpRequest, recording: Recording) -> dict[str, bool]:
+    """A withdrawn recording can only be looked at."""
+    return {} if recording.withdrawn_at else rights(request.user, recording)
 
 
 def index_from(request: HttpRequest, name: str, count: int) -> int:
@@ -51,12 +56,11 @@ def marks_of(recording: Recording) -> list[Indication]:
 
 
 def describe_mark(indication: Indication) -> dict[str, Any]:
-    name = indication.get_defect_display() or "Unclassified"
     return {
         "id": indication.pk,
         "start": indication.start,
         "end": indication.end,
         "state": indication.state,
-        "label": f"{indication.iso_code} {name}".strip(),
+        "label": f"{indication.iso_code} {indication.type_name}".strip(),
         "extent": indication.extent,
     }

@@ -6,8 +6,9 @@ from dataclasses import asdict
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.views.decorators.http import require_POST
 from PIL import ImageOps
 
 from analysis.viewers.forms import MarkForm, ResizeForm, ScaleForm, error_response
@@ -18,9 +19,9 @@ from analysis.viewers.lookups import (
     marks_of,
     opening_place,
     recording_for,
+    rights_over,
 )
 from analysis.viewers.review_list import as_seen
-from inspections.accounts.access import rights
 from inspections.charts.pictures.film import TILE_PX, film_of
 from inspections.evidence.alignment import align
 from inspections.models import Defect, Indication, Kind, Review, Role
@@ -46,9 +47,9 @@ def viewer(
                 "resize_form": ResizeForm(size=film.size),
                 "scale_form": ScaleForm(size=film.size),
             }
-        context["may"] = {} if recording.withdrawn_at else rights(request.user, recording)
+        context["may"] = rights_over(request, recording)
         context["opening"] = opening_place(request)
-        context["shots"] = recording.weld.recordings.filter(
+        context["siblings"] = recording.weld.recordings.filter(
             result__axis="px", withdrawn_at=None
         ).order_by("start_mm", "id")
     else:
@@ -102,11 +103,10 @@ def strip(request: HttpRequest, pk: int) -> HttpResponse:
     return HttpResponse(png.getvalue(), content_type="image/png", headers=headers)
 
 
+@require_POST
 def mark(request: HttpRequest, pk: int) -> HttpResponse:
     """Add the box that an inspector drew as a confirmed indication."""
     recording = film_for(request, pk, Role.INSPECTOR)
-    if request.method != "POST":
-        return HttpResponseNotAllowed(["POST"])
     with film_of(recording) as film:
         form = MarkForm(request.POST, size=film.size)
         if not form.is_valid():
@@ -131,11 +131,10 @@ def mark(request: HttpRequest, pk: int) -> HttpResponse:
     return JsonResponse({"saved": f"Added: {indication}."})
 
 
+@require_POST
 def resize(request: HttpRequest, pk: int) -> HttpResponse:
     """Give the chosen indication the box that an inspector drew. Several are merged into it."""
     recording = film_for(request, pk, Role.INSPECTOR)
-    if request.method != "POST":
-        return HttpResponseNotAllowed(["POST"])
     with film_of(recording) as film:
         form = ResizeForm(request.POST, size=film.size)
         if not form.is_valid():
@@ -153,7 +152,7 @@ def resize(request: HttpRequest, pk: int) -> HttpResponse:
         else:
             indication = sizing.merge(chosen, sizes, request.user, judgement)
     except ValidationError as error:
-        form.add_error(None, ValidationError(error.messages))
+        form.add_error(None, error.messages)
         return error_response(form)
     return JsonResponse({"saved": f"Confirmed: {indication}."})
 
@@ -169,11 +168,10 @@ def _pores_of(parts: list[Indication]) -> dict[str, float]:
     }
 
 
+@require_POST
 def scale(request: HttpRequest, pk: int) -> HttpResponse:
     """Set the film's scale, and perhaps its place on the seam, from two points on it."""
     recording = film_for(request, pk, Role.OPERATOR)
-    if request.method != "POST":
-        return HttpResponseNotAllowed(["POST"])
     with film_of(recording) as film:
         form = ScaleForm(request.POST, size=film.size)
     if recording.withdrawn_at:

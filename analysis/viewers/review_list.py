@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from analysis.viewers.forms import ChosenField
-from analysis.viewers.lookups import marks_of
-from inspections.accounts.access import Person, rights
+from analysis.viewers.lookups import marks_of, rights_over
+from inspections.accounts.access import Person
 from inspections.models import Defect, Indication, Recording, Review, Role
 from inspections.workflow.changes import StaleRevisionError, changing
 from inspections.workflow.reviews import review
@@ -66,13 +66,13 @@ def review_list(
         try:
             form.save(recording, request.user)
         except ValidationError as error:
-            form.add_error(None, ValidationError(error.messages))
+            form.add_error(None, error.messages)
         else:
             return redirect(request.path)
     context = context | {
         "recording": recording,
         "form": form,
         "defects": Defect.choices,
-        "may": {} if recording.withdrawn_at else rights(request.user, recording),
+        "may": rights_over(request, recording),
     }
     return render(request, template, context)

@@ -76,13 +76,15 @@ class SizeForm(JudgedForm):
     def clean(self) -> dict[str, Any]:
         values = super().clean()
         if not values.get("chosen") and values.get("defect") == "":
-            self.add_error("defect", "Choose what it is.")
+            self.add_error("defect", "Choose its type.")
         depth_mm, half_mm = values.get("depth_mm"), (values.get("height_mm") or 0) / 2
         wall_mm = self.gauge.group.thickness_mm
         if depth_mm is not None and depth_mm - half_mm < -PENETRATION_MM:
-            self.add_error("height_mm", "It would stand above the weld. Depth is of the middle.")
+            self.add_error(
+                "height_mm", "Its top would be above the surface. Depth is to its middle."
+            )
         if depth_mm is not None and wall_mm and depth_mm + half_mm > wall_mm + PENETRATION_MM:
-            self.add_error(None, f"It would reach below the wall, which is {wall_mm:g} mm thick.")
+            self.add_error(None, f"Its bottom would be below the {wall_mm:g} mm wall.")
         return values
 
     def save(self, user: Person) -> str:
@@ -109,7 +111,9 @@ class SizeForm(JudgedForm):
         figures = {name: values[name] for name in ("depth_mm", "height_mm", "offset_mm")}
         sizes = Sizes(start, end, **figures, wall_mm=gauge.group.thickness_mm)
         if not gauge.holds(sizes, cursor):
-            raise ValidationError("{:g}–{:g} reaches beyond the scan.".format(*shown))
+            raise ValidationError(
+                "{:g}–{:g} is outside the scan. Check start and length.".format(*shown)
+            )
         peak = gauge.peak_within(sizes, cursor)
         # Of the echo that was sized before, the level stays, and each figure that was not changed.
         before = next((each for each in seen if _peak_of(each) == peak), None)

@@ -85,12 +85,11 @@ class ScanGauge:
             how = (HOW_SIZED | {"tofd": "between two tip echoes"}).get(extent.sized_by)
             said.append(f"Height {how}." if how else "No height: set its top and bottom.")
         if is_clipped(self.group, gauge.percent(peak)):
-            said.append("The echo is clipped, so its level is too low and the drop too long.")
+            said.append("The echo is clipped: its true level is higher, and its length shorter.")
         along = self.along(peak)
         start, end = sorted(np.interp(ends, np.arange(along.size), along).tolist())
-        return self._through_wall(self.at_peak(Sizes(start, end), peak), peak, extent), " ".join(
-            said
-        )
+        sizes = self.at_peak(Sizes(start, end), peak)
+        return self._through_wall(sizes, peak, extent), " ".join(said)
 
     def at_peak(self, sizes: Sizes, peak: Cursor) -> Sizes:
         """The same sizes, with the level of the echo at this peak."""

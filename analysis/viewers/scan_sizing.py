@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.core.exceptions import ValidationError
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.http import require_POST
 
 from analysis.viewers.forms import error_response
 from analysis.viewers.lookups import index_from, marks_of, recording_for
@@ -52,10 +53,9 @@ def measure(request: HttpRequest, pk: int) -> JsonResponse:
     return JsonResponse({"ends": ends, "how": how, **figures, **level, **sizes.details})
 
 
+@require_POST
 def save(request: HttpRequest, pk: int, form_class: type[SizeForm | SplitForm]) -> HttpResponse:
     recording = recording_for(request, pk, Kind.SCAN, Role.INSPECTOR)
-    if request.method != "POST":
-        return HttpResponseNotAllowed(["POST"])
     with _gauge(request, recording) as gauge:
         form = form_class(request.POST, gauge=gauge)
         if form.is_valid():
@@ -64,5 +64,5 @@ def save(request: HttpRequest, pk: int, form_class: type[SizeForm | SplitForm]) 
             except StaleRevisionError as error:
                 return JsonResponse({"errors": error.messages, "stale": True}, status=409)
             except ValidationError as error:
-                form.add_error(None, ValidationError(error.messages))
+                form.add_error(None, error.messages)
     return error_response(form)

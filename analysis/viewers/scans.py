@@ -16,9 +16,9 @@ from analysis.viewers.lookups import (
     marks_of,
     opening_place,
     recording_for,
+    rights_over,
 )
 from analysis.viewers.scan_gauge import ScanGauge, gauge_of
-from inspections.accounts.access import rights
 from inspections.charts.pictures.overviews import gaps_of, overview_of, travel_of
 from inspections.charts.pictures.plane import PALETTES, plane_of
 from inspections.models import Defect, Indication, Kind, Recording
@@ -37,7 +37,8 @@ def viewer(
     context = {
         "recording": recording,
         "groups": groups,
-        "may": {} if recording.withdrawn_at else rights(request.user, recording),
+        "may": rights_over(request, recording),
+        "siblings": recording.weld.recordings.standing().filter(kind=Kind.SCAN).order_by("pk"),
         "defects": Defect.choices,
         "unsupported": scan.unsupported.items(),
         "opening": opening_place(request) | {"palettes": PALETTES},
@@ -85,7 +86,7 @@ def _mark(indication: Indication) -> dict[str, Any]:
         "level": indication.level_db,
     }
     if indication.is_geometry:
-        mark |= {"state": "geometry", "label": indication.cause}
+        mark["state"] = "geometry"
     return mark | (asdict(indication.peak) if indication.peak else {})
 
 

@@ -44,6 +44,19 @@ class Finding:
         return any(each.is_doubted for each in self.geometry)
 
     @property
+    def confirmed_defect(self) -> str:
+        """The one type that an inspector has given it so far, from any side or method."""
+        confirmed = (each for each in self.indications if each.state == ReviewState.CONFIRMED)
+        defects = {each.defect for each in confirmed if each.defect and not each.is_signal}
+        return defects.pop() if len(defects) == 1 else ""
+
+    @property
+    def is_compared(self) -> bool:
+        """Whether a second method or side has a word on it."""
+        others = self.agree[1:] + self.saw_other + self.saw_nothing + self.cannot_say
+        return bool(others or self.sides)
+
+    @property
     def agreement(self) -> str:
         """What each method says, in sentences for the page and the report."""
         if self.geometry:

@@ -16,12 +16,6 @@ class Row:
     machine: list[list[str]]  # The same as the analysis measured it, if an inspector has sized it.
 
     @property
-    def name(self) -> str:
-        if self.indication.is_geometry:
-            return self.indication.cause
-        return self.indication.get_defect_display() or "Unclassified"
-
-    @property
     def sized_by(self) -> str:
         """The inspector, or else how the analysis measured the height."""
         by_hand = self.indication.run_id is None or self.machine

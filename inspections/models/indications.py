@@ -201,6 +201,12 @@ class Indication(Record):
         return f"{self.get_defect_display() or 'Indication'} at {self.extent}"
 
     @property
+    def type_name(self) -> str:
+        if self.is_geometry:
+            return self.cause
+        return self.get_defect_display() or ("Process signal" if self.is_signal else "Unclassified")
+
+    @property
     def extent(self) -> str:
         if self.start_mm is None:
             return f"{self.start:.1f}–{self.end:.1f} {self.axis}"

@@ -59,7 +59,7 @@ def _types(finding: Finding) -> str:
     """A dismissed suggestion names the finding only if all of it was dismissed."""
     standing = [each for each in finding.indications if each.state != ReviewState.DISMISSED]
     typed_first = sorted(standing or finding.indications, key=lambda each: not each.defect)
-    return ", ".join(dict.fromkeys(map(_type_name, typed_first))).capitalize()
+    return ", ".join(dict.fromkeys(each.type_name for each in typed_first)).capitalize()
 
 
 def echoes(contents: ReportContents) -> Iterator[Flowable]:
@@ -70,7 +70,7 @@ def echoes(contents: ReportContents) -> Iterator[Flowable]:
         echo = row.indication
         technique = "TOFD" if echo.details.get("technique") == "tofd" else "–"
         seen_from = f"skew {echo.skew_deg:g}" if echo.skew_deg else technique
-        name = [contents.labels[echo.pk], row.name, seen_from]
+        name = [contents.labels[echo.pk], echo.type_name, seen_from]
         rows.append([*name, *row.figures, row.sized_by, echo.state_label])
         for figures in row.machine:
             rows.append(
@@ -120,15 +120,8 @@ def _position(indication: Indication) -> str:
     return "\n".join([indication.extent, *known])
 
 
-def _type_name(indication: Indication) -> str:
-    if indication.is_geometry:
-        return indication.cause
-    unnamed = "Process signal" if indication.is_signal else "Not classified"
-    return indication.get_defect_display() or unnamed
-
-
 def _description(indication: Indication) -> list[Flowable]:
-    name = _type_name(indication) + (
+    name = indication.type_name + (
         indication.iso_code and f", ISO 6520-1 no. {indication.iso_code}"
     )
     sentences = [indication.evidence]

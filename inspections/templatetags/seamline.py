@@ -52,6 +52,13 @@ def quantity(value: float | None, form: str) -> str:
 
 
 @register.filter
+def signed(value: float | None, form: str) -> str:
+    """Like `quantity`, with a sign: for offsets, and levels in dB."""
+    shown = quantity(value, form)
+    return f"+{shown}" if shown[0].isdigit() else shown.replace("-", "−")
+
+
+@register.filter
 def or_dash(value: object) -> object:
     """Like `default`, but zero and False are values."""
     return "–" if value is None or value == "" else value

@@ -98,7 +98,7 @@ def test_a_flaw_is_found_repaired_accepted_and_reported(page, server, tmp_path):
     expect(page.locator("[data-indication][open]")).to_be_visible()
     expect_status(page, "To review")
     page.locator("[data-indication]").get_by_label("Type", exact=True).select_option("crack")
-    page.get_by_role("button", name="Reclassify").click()
+    page.locator("[data-indication]").get_by_role("button", name="Confirm").click()
     expect(page.locator("[data-indication]")).to_contain_text("Confirmed")
     expect(page.locator("[data-verdict] .notice").first).to_contain_text("crack", ignore_case=True)
     page.get_by_label("Repair", exact=True).check()

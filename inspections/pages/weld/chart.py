@@ -16,7 +16,7 @@ POINTS_A_BUCKET = 3  # Its lowest, its highest and its first gap.
 MIN_BUCKETS, MAX_BUCKETS = 2, 900  # The most is about one a pixel.
 
 HEADING_ROW_PX, HEADING_PADDING_PX = 24, 4
-LEGENDS_A_ROW = 5
+HEADING_ROW_CHARACTERS, READOUT_CHARACTERS, MAX_HEADING_ROWS = 85, 6, 3
 MARGIN = {"l": 54, "r": 14, "t": 0, "b": 40}
 
 
@@ -57,7 +57,9 @@ def chart_json(chart: Chart, *, window: Extent | None, secondary: bool) -> dict[
 
 
 def _sizes_px(track: Track) -> tuple[int, int]:
-    heading_rows = 2 if len(track.lines) > LEGENDS_A_ROW else 1
+    legends = sum(len(line.name) + READOUT_CHARACTERS for line in track.lines)
+    characters = len(track.label) + len(track.unit) + legends
+    heading_rows = min(1 + characters // HEADING_ROW_CHARACTERS, MAX_HEADING_ROWS)
     return HEADING_PADDING_PX + HEADING_ROW_PX * heading_rows, track.style.height_px
 
 

@@ -28,6 +28,11 @@ export class Controller {
     this.initial = JSON.parse(root.querySelector("script").textContent);
     this.out = this.#byName("out");
     this.controls = this.#byName("control");
+    this.on(root, "keydown", (event) => {
+      if (event.key !== "Enter" || !event.target.matches("form select")) return;
+      event.preventDefault();
+      event.target.form.requestSubmit();
+    });
     const sizes = new ResizeObserver(() => this.redraw());
     for (const canvas of root.querySelectorAll("canvas")) sizes.observe(canvas);
     signal.addEventListener("abort", () => sizes.disconnect());
@@ -56,6 +61,12 @@ export class Controller {
       if (this.out[name].textContent !== text) this.out[name].textContent = text;
       this.out[name].hidden = !text;
     }
+  }
+
+  /** Show a message under the image. `tone` is "success", "warning" or "error". */
+  say(status, tone = "") {
+    this.out.status.className = `notice ${tone}`;
+    this.show({ status });
   }
 
   /** The answer's "json" or "arrayBuffer", or null after a failure, which is shown. */
@@ -110,7 +121,7 @@ export class Controller {
     const answer = await request(url, { method: "POST", body })
       .then((response) => response.json())
       .catch(() => ({
-        errors: ["The server did not confirm it. Check the weld's history, then try again."],
+        errors: ["The server did not answer. Check the weld's history before you save again."],
       }));
     button.disabled = false;
     return answer;

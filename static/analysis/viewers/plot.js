@@ -170,6 +170,15 @@ export class Plot {
     return width;
   }
 
+  /** Like `text`, but moved sideways where the frame would cut it off. */
+  label(text, [left, top], style = {}) {
+    this.context.font = `${style.bold ? 600 : 400} ${FONT}`;
+    const { width } = this.context.measureText(text);
+    const start = left - width * ({ center: 0.5, right: 1 }[style.align] ?? 0);
+    const inFrame = Math.max(Math.min(start, this.left + this.width - width - 3), this.left + 3);
+    this.text(text, [inFrame, top], { ...style, align: "left" });
+  }
+
   /** The frame, its title, and its ticks, which `yTicks` can give as [value, text]. */
   axes({ title, caption, yTicks, xTicks = true }) {
     const { context, left, top, width, height } = this;

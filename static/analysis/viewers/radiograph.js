@@ -19,7 +19,7 @@ const PROMPTS = {
   scale: "Click two points whose distance you know, such as two lead markers.",
   mark: "Drag a box round the indication, or click two of its corners.",
   choose: "Drag a box over the unreviewed indications to choose, or click two of its corners.",
-  resize: "Choose an indication, and drag a box over its true extent. Several are merged into one.",
+  resize: "Choose an indication, then drag a box over its full extent. Several are merged.",
 };
 const BOX_TOOLS = ["mark", "choose", "resize"];
 const MAX_OPENING_ZOOM = 4; // Times the whole film. The seam around an indication stays in view.
@@ -146,7 +146,7 @@ class RadiographViewer {
       form.hidden = !complete || form.dataset.form !== this.tool;
       if (!form.hidden) form.querySelector("select, input:not([type=hidden])").focus();
     }
-    this.showStatus(complete ? "" : PROMPTS[this.tool]);
+    this.controller.say(complete ? "" : PROMPTS[this.tool]);
     this.controller.redraw();
   }
 
@@ -170,11 +170,6 @@ class RadiographViewer {
     this.list.pick(mark.id);
   }
 
-  showStatus(status, tone = "") {
-    this.controller.out.status.className = `notice ${tone}`;
-    this.controller.show({ status });
-  }
-
   async submit(form) {
     const body = new FormData(form);
     ["x0", "y0", "x1", "y1"].forEach((name, index) =>
@@ -182,11 +177,11 @@ class RadiographViewer {
     );
     if (body.has("chosen")) body.set("chosen", this.list.asSeen);
     const answer = await this.controller.save(form, form.action, body);
-    if (answer.errors) return this.showStatus(answer.errors.join(" "), "error");
+    if (answer.errors) return this.controller.say(answer.errors.join(" "), "error");
     form.reset();
     this.setTool({ mark: "mark", scale: "ruler", resize: "pan" }[this.tool]);
     this.plot.canvas.focus();
-    this.showStatus(answer.saved, "success");
+    this.controller.say(answer.saved, "success");
     announceChange(this.root);
   }
 

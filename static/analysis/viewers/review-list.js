@@ -1,4 +1,4 @@
-// The list of a film's or a scan's indications: which are chosen, and the keys that the weld page also uses.
+// The list of a film's or a scan's indications: which are chosen, and the keys that review them.
 
 export class ReviewList {
   chosen = new Set(); // Of ids.
@@ -15,14 +15,10 @@ export class ReviewList {
       if (id && target.matches("input")) this.toggle(id);
       else if (id) this.visit(id);
     });
-    controller.on(element, "keydown", (event) => {
-      if (event.key === "Escape") controller.focus();
-      if (event.key !== "Enter" || !event.target.matches("select")) return;
-      event.preventDefault();
-      event.target.form.requestSubmit();
-    });
+    controller.on(element, "keydown", ({ key }) => key === "Escape" && controller.focus());
     // A held key must not confirm one indication after another.
-    const holdBack = (event) => event.repeat && event.key === "c" && event.stopPropagation();
+    const holdBack = (event) =>
+      event.repeat && event.key.toLowerCase() === "c" && event.stopPropagation();
     window.addEventListener("keydown", holdBack, { capture: true, signal: controller.signal });
   }
 

@@ -19,12 +19,14 @@ export function readout(group, cursor, reference) {
     amplitude: Number.isNaN(percent)
       ? "No data"
       : quantity(percent, 1, clipped ? "%, clipped" : "%"),
-    level: quantity(group.level(percent), 1, "dB", "exceptZero"),
+    level: group.referencePercent
+      ? quantity(group.level(percent), 1, "dB", "exceptZero")
+      : "No ref.",
     depth: quantity(place.depth, 1, "mm"),
     offset: quantity(place.offset, 1, "mm", "exceptZero"),
     path: quantity(place.path, 1, "mm"),
     time: quantity(place.time, 2, "µs"),
-    beam: group.tofd ? "–" : `${quantity(group.angles[beam], 1)}°${number}`,
+    beam: `${quantity(group.angles[beam], 1)}°${number}`,
     leg: quantity(place.leg, 0),
     gap: gap ? `Not inspected here. ${gap.reason}` : "",
     ...(reference && differences(group, cursor, reference)),

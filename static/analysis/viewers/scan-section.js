@@ -89,12 +89,13 @@ export class Section {
       mark.position === position || (own != null && mark.start <= own && own <= mark.end);
     if (mark.group !== group.index || mark.beam == null || !here) return;
     const [left, top] = this.plot.toPixel(this.cursorPoint({ ...mark, group, position }));
+    if (left < this.plot.left || left > this.plot.left + this.plot.width) return;
     const corners = [-18, 18].map((reach) => this.plot.toValue([left + reach, top + reach]));
     this.plot.box(...corners, COLOURS[mark.state], markStroke(mark));
     const style = { colour: COLOURS[mark.state], fill: HALO, bold: true, align: "center" };
-    if (mark.state !== "geometry") return this.plot.text(markLabel(mark), [left, top - 27], style);
-    const [aside, align] = mark.offset < 0 ? [-22, "right"] : [22, "left"]; // Away from the weld.
-    this.plot.text(mark.label, [left + aside, top + 12], { align });
+    if (mark.state !== "geometry") return this.plot.label(markLabel(mark), [left, top - 27], style);
+    const [aside, align] = mark.offset < 0 ? [-6, "right"] : [6, "left"]; // Away from the weld.
+    this.plot.label(mark.label, [left + aside, top + 26], { align });
   }
 
   /** The top and bottom that the form holds, in every leg: its tips may show in different ones. */

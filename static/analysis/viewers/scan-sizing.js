@@ -24,11 +24,6 @@ export class Sizing {
     for (const form of Object.values(this.forms)) {
       controller.on(form, "input", () => this.#changed());
       controller.on(form, "submit", (event) => (event.preventDefault(), this.#save()));
-      controller.on(form.elements.defect, "keydown", (event) => {
-        if (event.key !== "Enter") return;
-        event.preventDefault();
-        form.requestSubmit();
-      });
       controller.on(form.elements.defect, "change", () => this.#typeChosen());
     }
   }
@@ -68,7 +63,8 @@ export class Sizing {
   async mark() {
     const { group, reference } = this.state;
     if (!this.forms.size) return;
-    if (!group.run) return this.#say("An echo can be marked once the scan is analysed.", "warning");
+    if (!group.run)
+      return this.controller.say("An echo can be marked once the scan is analysed.", "warning");
     const query = { group: group.index, ...this.state.group.recorded(this.state) };
     for (const [name, value] of Object.entries(reference ? group.recorded(reference) : {}))
       query[`reference-${name}`] = value;
@@ -82,14 +78,17 @@ export class Sizing {
     this.#measuredHeight = this.form.elements.height_mm.value;
     const listed = group.marks.find((mark) => isAt(mark, measured, group));
     if (listed)
-      this.#say(`This may be listed already, at ${listed.extent}. If so, resize that.`, "warning");
+      this.controller.say(
+        `This echo may be listed already, at ${listed.extent}. If so, use Resize.`,
+        "warning",
+      );
   }
 
   close() {
     if (!this.form) return;
     this.form.hidden = true;
     this.form = this.state.draft = null;
-    this.#say("");
+    this.controller.say("");
     this.controller.focus();
     this.controller.redraw();
   }
@@ -107,7 +106,8 @@ export class Sizing {
   /** Put the top (0) or the bottom (1) at a depth, which is the cursor's unless given. */
   setTip(which, depth) {
     if (this.form !== this.forms.size || !this.form) return;
-    if (!Number.isFinite(depth)) return this.#say("There is no depth at the cursor.", "warning");
+    if (!Number.isFinite(depth))
+      return this.controller.say("There is no depth at the cursor.", "warning");
     const tips = [...this.state.draft.tips];
     tips[which] = Math.max(depth, 0);
     if (!(tips[0] <= tips[1])) tips[1 - which] = tips[which];
@@ -121,7 +121,9 @@ export class Sizing {
     const isMeasured = this.#measuredHeight && height.value === this.#measuredHeight;
     if (defect.value !== "pore" || !isMeasured) return;
     this.#fill({ height_mm: NaN });
-    this.controller.show({ how: "A pore is narrower than the beam, and has no height to give." });
+    this.controller.show({
+      how: "A pore is smaller than the beam, so its height cannot be measured.",
+    });
   }
 
   #setTip(which) {
@@ -143,9 +145,9 @@ export class Sizing {
     const { list } = this.viewer;
     const marks = this.state.group.marks.filter(({ id }) => list.chosen.has(id));
     if (!this.forms.size) return null;
-    if (Math.min(marks.length, 2) !== fewest) return this.#say(complaint, "warning");
+    if (Math.min(marks.length, 2) !== fewest) return this.controller.say(complaint, "warning");
     if (marks.some(({ group }) => group !== marks[0].group))
-      return this.#say("Only indications of one group can be merged.", "warning");
+      return this.controller.say("Only indications of one group can be merged.", "warning");
     if (marks[0].group !== this.state.group.index) await this.viewer.open(marks[0]);
     return marks;
   }
@@ -184,7 +186,7 @@ export class Sizing {
     this.form = form;
     this.#chosen = chosen;
     this.#measuredHeight = "";
-    this.#say("");
+    this.controller.say("");
     form.reset();
     form.hidden = false;
     form.elements.defect.value = sizes.defect ?? "";
@@ -247,7 +249,7 @@ export class Sizing {
     if (form.querySelector(".primary").disabled) return;
     if (!this.#chosen && !form.elements.defect.value) {
       form.elements.defect.focus();
-      return this.#say("Choose its type.", "warning");
+      return this.controller.say("Choose its type.", "warning");
     }
     const mistyped = [...form.elements].find(({ validity }) => validity.badInput);
     if (mistyped) return mistyped.reportValidity();
@@ -258,10 +260,10 @@ export class Sizing {
     const url = `${form.dataset.url}?group=${this.state.group.index}`;
     const answer = await this.controller.save(form, url, body);
     if (answer.stale) this.#catchUp();
-    if (answer.errors) return this.#say(answer.errors.join(" "), "error");
+    if (answer.errors) return this.controller.say(answer.errors.join(" "), "error");
     this.close();
     this.state.reference = null;
-    this.#say(answer.saved, "success");
+    this.controller.say(answer.saved, "success");
     announceChange(this.viewer.root);
   }
 
@@ -272,11 +274,6 @@ export class Sizing {
     const reread = () => ids(list.asSeen) === ids(this.#chosen) && (this.#chosen = list.asSeen);
     list.element.addEventListener("seamline:loaded", reread, { once: true });
     announceChange(root);
-  }
-
-  #say(text, tone = "") {
-    this.controller.out.status.className = `notice ${tone}`;
-    this.controller.show({ status: text });
   }
 }
 
@@ -310,7 +307,8 @@ function around(marks, group) {
   if (marks.length === 1) return sizes;
   const gap = quantity(widestGap(marks, group), 1, group.seam ? "mm" : "frames");
   sizes.how = `Along the weld, the widest gap between them is ${gap}.`;
-  if (marks.some(({ state }) => state === "geometry")) sizes.how += " One is the root or cap.";
+  if (marks.some(({ state }) => state === "geometry"))
+    sizes.how += " One of them is root or cap geometry.";
   if (marks.every(({ height }) => height == null)) return sizes;
   const depths = marks.flatMap(({ tips, depth }) => [...tips, depth]).filter(Number.isFinite);
   const [top, bottom] = [Math.min(...depths), Math.max(...depths)];

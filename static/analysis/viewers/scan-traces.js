@@ -79,7 +79,7 @@ export class AScan {
       );
       plot.cross([group.path(beam, sample), heights[sample]], COLOURS.cursor, { width: 1.25 });
     });
-    plot.axes({ title: "A-scan", caption: "% over sound path (mm)", yTicks });
+    plot.axes({ title: "A-scan", caption: "Amplitude (%) by sound path (mm)", yTicks });
   }
 }
 
@@ -101,6 +101,6 @@ export function surfaces(group, beam, position) {
   }
   return Array.from({ length: thickness ? plane.legs : 0 }, (_, leg) => [
     ((leg + 1) * thickness) / plane.cos[beam],
-    leg ? String((leg + 1) / 2) : "Back wall",
+    leg ? String((leg + 1) / 2) : "BW",
   ]);
 }

@@ -95,6 +95,7 @@ class ScanViewer {
     position.dir = group.shownAt(0) > group.shownAt(group.positions - 1) ? "rtl" : "ltr";
     position.parentElement.hidden = group.positions === 1 && !group.tofd;
     this.section.plot.canvas.parentElement.hidden = group.tofd;
+    this.root.classList.toggle("tofd", group.tofd);
     this.controller.out.waiting.hidden = group.views.length > 0;
     this.onShown();
   }

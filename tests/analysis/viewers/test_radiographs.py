@@ -87,7 +87,7 @@ def test_a_mark_becomes_a_confirmed_indication_on_the_seam(client, shot, entered
 @pytest.mark.parametrize(
     ("entered", "message"),
     [
-        ({}, "Choose a listed type"),
+        ({}, "Choose a type"),
         ({"defect": "other"}, "enter its ISO 6520-1 code"),
         ({"defect": "crack", "iso_code": "2011"}, "falls under “Gas pore”"),
         ({"iso_code": "pore"}, "3 to 5 digits"),

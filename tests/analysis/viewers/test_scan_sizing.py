@@ -97,10 +97,10 @@ def test_each_part_of_a_split_has_its_own_level_and_they_merge_again(client, sca
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
-        ({"defect": ""}, "Type: Choose what it is."),
-        ({"start": 1060}, "1060–1068 reaches beyond the scan."),
+        ({"defect": ""}, "Type: Choose its type."),
+        ({"start": 1060}, "1060–1068 is outside the scan. Check start and length."),
         ({"length_mm": "nan"}, "Length: Enter a number."),
-        ({"depth_mm": 85}, "It would reach below the wall, which is 20 mm thick."),
+        ({"depth_mm": 85}, "Its bottom would be below the 20 mm wall."),
         ({"height_mm": 2}, "A height needs a depth."),
         ({"position": 60}, "Put the cursor on an echo first."),
     ],

@@ -109,3 +109,11 @@ def test_what_the_scan_does_not_have_is_not_found(client, weld, work, name, quer
     work()
 
     assert get(client, name, recording, **query).status_code == 404
+
+
+def test_full_page_leads_to_the_welds_other_scans(client, weld):
+    first, second = (make_recording(weld, scan_of(sector(positions=count))) for count in (9, 10))
+
+    page = get(client, "scan_page", first).text
+
+    assert reverse("viewers:scan_page", args=[second.pk]) in page

@@ -36,7 +36,8 @@ export function mount(element) {
 
   function nameButton({ form, value }) {
     const button = form.querySelector("[data-confirm]");
-    if (button) button.textContent = value === button.dataset.defect ? "Confirm" : "Reclassify";
+    if (!button) return;
+    button.textContent = ["", value].includes(button.dataset.defect) ? "Confirm" : "Reclassify";
   }
 
   element.addEventListener("seamline:loaded", ({ target }) => {
@@ -108,9 +109,10 @@ export function mount(element) {
     if (typing && event.key === "Escape") event.target.blur();
     // A held key must not confirm one indication after another.
     if (typing || event.repeat || event.defaultPrevented) return;
-    if (event.ctrlKey || event.metaKey || event.altKey || !keys[event.key]) return;
+    const action = keys[event.key?.toLowerCase()]; // Also with Caps Lock on.
+    if (event.ctrlKey || event.metaKey || event.altKey || !action) return;
     event.preventDefault();
-    keys[event.key]();
+    action();
   });
   restore();
 }

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from django.urls import reverse
@@ -71,6 +72,28 @@ def test_confirming_all_leaves_flaws_and_what_was_decided_meanwhile(client, weld
     assert list(states) == ["confirmed", *["dismissed"] * 3, *["unreviewed"] * 2]
 
 
+def test_type_given_from_one_side_is_offered_for_the_other(client, weld, manager, scanned):
+    first, _ = findings_of(scanned(CRACK))[0].indications
+    url, offered = reverse("weld:findings", args=[weld.pk]), '<option value="crack" selected>'
+    assert offered not in client.get(url).text
+
+    confirmation = Review(indication=first, action="confirm", defect="crack")
+    review(confirmation, manager, seen_review_id=None)
+
+    assert client.get(url).text.count(offered) == 2  # And not for the root or the cap.
+
+
+def test_scan_summary_gives_the_side_and_says_if_there_is_no_reference(
+    client, weld, manager, scanned
+):
+    scanned(skews=(270,), reference_percent=None)
+
+    page = client.get(reverse("weld:recordings", args=[weld.pk])).text
+
+    assert "skew 270" in page
+    assert re.search(r"Reference level</dt>\s*<dd>\s*None", page)
+
+
 def test_one_flaw_from_both_sides_is_one_finding_and_another_above_it_a_second(scanned):
     *findings, _ = findings_of(scanned(CRACK, FUSION))
 
@@ -95,7 +118,7 @@ def test_echo_where_the_other_side_sees_a_flaw_is_not_confirmed_with_the_rest(
     )
 
     assert "Confirm the other 2 as geometry" in page
-    assert "may be a flaw" in page
+    assert "may be an imperfection" in page
     assert (forced.status_code, Review.objects.count()) == (200, 0)
 
 
