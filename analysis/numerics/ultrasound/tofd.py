@@ -223,7 +223,7 @@ def _reflector(
         end=max(each.end for each in spans),
         position=int(order[main.row]),
         beam=0,
-        sample=round(sample),
+        sample=round(np.clip(sample + image.delay[main.row], 0, image.heights.shape[1] - 1)),
         height_percent=float(height_percent),
         excess=main.excess,
         depth_mm=(depths_mm[0] + depths_mm[-1]) / 2 if depths_mm else None,

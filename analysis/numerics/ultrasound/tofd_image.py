@@ -43,6 +43,7 @@ class TofdImage:
     heights: BScan  # The straightened envelope between the waves, and 0 elsewhere.
     noise_percent: FloatArray  # RMS, between the waves.
     period: FloatArray  # Of the pulse, in samples.
+    delay: FloatArray  # The samples by which straightening moved each A-scan earlier.
     late: FloatArray  # The samples by which the lateral wave comes after it is due.
     lateral_percent: FloatArray
     lateral_sample: FloatArray
@@ -113,6 +114,7 @@ def _prepare_section(group: ScanGroup, b_scan: BScan) -> TofdImage:
         heights=b_scan,
         noise_percent=zeros + max(float(noise_level(speckle)) if speckle.size else 0, floor),
         period=zeros + waves.period,
+        delay=common,
         late=zeros + (lateral.sample - sample_at(group, 0) if has_time_base else 0),
         lateral_percent=zeros + lateral.height_percent,
         lateral_sample=zeros + lateral.sample,

@@ -34,6 +34,18 @@ def test_embedded_and_surface_breaking_flaws_get_their_length_and_height(
     assert (found.sized_by, found.offset_mm, found.level_db) == ("tofd", None, None)
 
 
+def test_peak_is_placed_in_the_scan_as_recorded_where_the_couplant_delays_it():
+    scan = simulate_tofd([EMBEDDED])
+    delayed = scan.groups[0].amplitude[20:65]
+    delayed[:] = np.roll(delayed, 12, axis=2)
+
+    (found,) = analyse_scan(scan).detections
+
+    a_scan = scan.groups[0].amplitude[found.details["position"]].astype(float)
+    assert envelope(a_scan)[0, found.details["sample"]] > 0.9 * 22  # The top tip's height.
+    assert found.top_mm == pytest.approx(EMBEDDED.top_mm, abs=0.4)
+
+
 def test_tips_of_unlike_length_are_one_flaw():
     lower = ButtFlaw("crack", 30, 60, 14, 14)
     scan = simulate_tofd([ButtFlaw("crack", 30, 75, 9, 9), lower, lower])
