@@ -1,7 +1,7 @@
 """A model's scope: check that a scan's set-up is close to one that it was trained on."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -83,6 +83,16 @@ class SetUp:
             for words, same in alike.items()
             if not same
         ]
+
+
+def supported(flaws: Mapping[SetUp, Set[object]], min_flaws: int) -> list[SetUp]:
+    """The set-ups with at least so many different flaws in them, or in ones that are alike."""
+    return [
+        set_up
+        for set_up in flaws
+        if len(set().union(*(own for other, own in flaws.items() if not other.differences(set_up))))
+        >= min_flaws
+    ]
 
 
 def unfit(group: ScanGroup) -> str:

@@ -1,23 +1,22 @@
 """Train a model on labelled images, and cross-validate it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from analysis.numerics.ultrasound.classifier.classifiers import fit_classifier
 from analysis.numerics.ultrasound.classifier.counting import (
+    MIN_FLAWS,
     Candidate,
     count_flaws,
     trainable_classes,
 )
-from analysis.numerics.ultrasound.classifier.examples import (
-    prepare,
-    variations_for,
-)
+from analysis.numerics.ultrasound.classifier.examples import Example, prepare, variations_for
 from analysis.numerics.ultrasound.classifier.labels import LabelledImage
 from analysis.numerics.ultrasound.classifier.methods import DEFAULT_METHOD, METHODS
 from analysis.numerics.ultrasound.classifier.model import ScanModel
+from analysis.numerics.ultrasound.classifier.scope import SetUp, supported
 from analysis.numerics.ultrasound.classifier.validation import (
     TrainingSet,
     compare_with_raw,
@@ -64,6 +63,8 @@ def train_model(
     classes, notes = trainable_classes(candidates, split)
 
     training_set = TrainingSet.of(examples, classes, split)
+    set_ups, scope_notes = _scope(training_set.examples)
+    notes += scope_notes
     validation = cross_validate(
         method, training_set, rng=rng, report=stage(0.6, 0.85, f"Testing on unseen {split}s")
     )
@@ -93,7 +94,7 @@ def train_model(
     return ScanModel(
         method=method,
         classes=classes,
-        set_ups=tuple(dict.fromkeys(example.set_up for example in training_set.examples)),
+        set_ups=set_ups,
         feature_names=tuple(descriptions[0].features),
         classifier=classifier,
         calibration=validation.calibration,
@@ -103,6 +104,27 @@ def train_model(
         scatter=np.pad(scatter, ((0, 0), (0, 1)))[:, :2].astype(np.float32),
         report={**report, "seed": seed, "bases": dict(bases.most_common()), "notes": notes},
     )
+
+
+def _scope(examples: Sequence[Example]) -> tuple[tuple[SetUp, ...], list[str]]:
+    """The set-ups that the model may classify, and a note on the rest.
+
+    A flaw or two from another set-up do not teach that one, and the validation hardly tests it.
+    """
+    flaws: dict[SetUp, set[tuple[str, str]]] = defaultdict(set)
+    for example in examples:
+        flaws[example.set_up].add(example.label.identity)
+    set_ups = supported(flaws, MIN_FLAWS)
+    if not set_ups:
+        raise MeasurementError(
+            f"No set-up has {MIN_FLAWS} different flaws. Label more scans that have the same "
+            "thickness, angles and material."
+        )
+    note = (
+        f"Set-ups with fewer than {MIN_FLAWS} flaws are outside its scope: "
+        f"{len(flaws) - len(set_ups)}. Label more flaws in them, and train again."
+    )
+    return tuple(set_ups), [note] if len(set_ups) < len(flaws) else []
 
 
 def _check_one_size(images: Sequence[LabelledImage]) -> None:

@@ -37,6 +37,20 @@ def test_report_counts_every_flaw_once_and_sound_scans_apart():
     assert "figures are uncertain" in report["notes"][0]
 
 
+@pytest.mark.parametrize(("count", "materials"), [(4, {"steel"}), (5, {"steel", "titanium"})])
+def test_a_few_flaws_of_another_set_up_do_not_bring_it_into_the_scope(count, materials):
+    flaws = of_type("pore") + of_type("crack")
+    images = [
+        replace(image, group=replace(image.group, material="titanium" if at < count else "steel"))
+        for at, image in enumerate(flaws)
+    ]
+
+    model = train_model(images)
+
+    assert {each.material for each in model.set_ups} == materials
+    assert ("outside its scope" in model.report["notes"][-1]) == (len(materials) == 1)
+
+
 @pytest.mark.parametrize("split", ["flaw", "specimen"])
 def test_labels_that_mean_nothing_score_no_better_for_being_imaged_twice(split):
     rng, images = np.random.default_rng(0), []
