@@ -1,4 +1,4 @@
-"""Forms for training and comparing models, correcting a label, and a procedure's gate."""
+"""Forms for training and comparing models, correcting a label, and a WPS's gate."""
 
 from collections.abc import Iterable
 from typing import Any, ClassVar
@@ -36,7 +36,7 @@ class LabelsForm(forms.Form):
         label="Reviewed indications, by source of truth",
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="A judgement that only agreed with a suggestion repeats that model's errors.",
+        help_text="Reviews by judgement may repeat the errors of the model that the inspector saw.",
     )
     labelled_sets = forms.ModelMultipleChoiceField(
         LabelledSet.objects.none(), required=False, widget=forms.CheckboxSelectMultiple
@@ -75,7 +75,7 @@ class LabelsForm(forms.Form):
 
 
 class TrainingForm(LabelsForm):
-    purpose = "learn from"
+    purpose = "train on"
     field_order = ("name",)
 
     name = forms.CharField(max_length=100, validators=[validate_printable])
@@ -83,13 +83,14 @@ class TrainingForm(LabelsForm):
         choices=METHODS,
         initial=DEFAULT_METHOD,
         widget=forms.RadioSelect,
-        help_text="The first two measure alike on simulated flaws, and the first trains faster.",
+        help_text="If in doubt, keep the first. On simulated flaws the second is as accurate but "
+        "slower, and the third is much less accurate.",
     )
     split = forms.ChoiceField(
-        label="Test it on",
+        label="Validate on",
         choices={
-            "flaw": "Flaws that it has not seen",
-            "specimen": "Specimens that it has not seen",
+            "flaw": "Unseen flaws",
+            "specimen": "Unseen specimens (stricter)",
         },
         initial="flaw",
         widget=forms.RadioSelect,
@@ -162,7 +163,7 @@ class RelabelForm(forms.Form):
     LEAVE_OUT = "leave_out"
 
     defect = forms.ChoiceField(
-        label="It really is",
+        label="Correct label",
         choices={
             **{defect: Defect(defect).label for defect in DEFECTS},
             SOUND: "Sound",
@@ -185,9 +186,15 @@ class RelabelForm(forms.Form):
 
 
 class GateForm(EditForm, forms.ModelForm):
+    field_order = ("reference_percent", "recording_level_db")
+
     class Meta:
         model = ScanGate
         fields = ScanGate.NAMES
+        labels = {"reference_percent": "Reference level (%)"}
+        error_messages = {
+            "reference_percent": {"min_value": "Give it in per cent of screen height, such as 80."}
+        }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -52,7 +52,7 @@ def _rows(labelled: LabelledSet) -> Iterator[dict[str, Any]]:
         elif (first := firsts.setdefault(example.digest, example)) is not example:
             why_unused = f"Repeats {first.label.name}"
         elif example.is_missed:
-            why_unused = "No echo: counts as a miss"
+            why_unused = "No echo: counts as missed"
         yield {"label": example.label, "imported_as": stored["defect"], "why_unused": why_unused}
 
 

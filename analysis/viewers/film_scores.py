@@ -7,7 +7,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from analysis.methods.radiograph.score import MAX_FILMS, Score, read_films, scores_by_procedure
+from analysis.methods.radiograph.score import MAX_FILMS, Score, reviewed_films, scores_by_procedure
 from inspections.accounts.access import permitted, require, rights, visible
 from inspections.models import Kind, Procedure, Recording, Role
 from inspections.models.radiography import FilmSensitivity, Sensitivity
@@ -38,7 +38,7 @@ def _rates(score: Score, level: str | None = None) -> list[Rate]:
 
 
 def overview(request: HttpRequest) -> HttpResponse:
-    films = read_films(visible(request.user, Recording))
+    films = reviewed_films(visible(request.user, Recording))
     welds = {(film.weld.project_id, film.weld.procedure_id): film.weld for film in films}
     rows = [
         (welds[key].project, welds[key].procedure, score, _rates(score))
@@ -67,7 +67,7 @@ def procedure_panel(request: HttpRequest, pk: int) -> HttpResponse:
                 request_runs(Recording.objects.filter(pk__in=searched), request.user)
         return redirect("viewers:film_procedure", pk)
 
-    score = scores_by_procedure(read_films(films)).get((procedure.project_id, pk))
+    score = scores_by_procedure(reviewed_films(films)).get((procedure.project_id, pk))
     context = {
         "procedure": procedure,
         "in_use": Sensitivity(in_use),

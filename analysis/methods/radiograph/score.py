@@ -31,7 +31,7 @@ class Score:
     by_sensitivity: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 
 
-def read_films(recordings: QuerySet[Recording]) -> list[Recording]:
+def reviewed_films(recordings: QuerySet[Recording]) -> list[Recording]:
     """The latest searched films that an inspector has read.
 
     That is certain only once each suggestion is reviewed, and the film bears a review or its weld

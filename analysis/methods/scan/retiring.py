@@ -1,4 +1,4 @@
-"""Retire a model or a labelled set, or bring it back. Nothing is deleted: results still name it."""
+"""Retire a model or a labelled set, or restore it. Nothing is deleted: results still name it."""
 
 from django.db import transaction
 from django.utils import timezone
@@ -25,5 +25,5 @@ def set_retired(record: LabelledSet | TrainedModel, user: Person, *, retired: bo
     record.retired_at = timezone.now() if retired else None
     record.save(update_fields=["retired_at", "updated_at"])
     what = "model" if isinstance(record, TrainedModel) else "labelled set"
-    verb, action = ("Retired", Action.REMOVE) if retired else ("Brought back", Action.CHANGE)
+    verb, action = ("Retired", Action.REMOVE) if retired else ("Restored", Action.CHANGE)
     audit.record(user, record, f"{verb} the {what} {record}", action=action)

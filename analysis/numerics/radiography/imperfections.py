@@ -33,6 +33,7 @@ LINE_LENGTHS_MM = (2.0, 8.0)
 LINE_WEIGHTS = (0.9, 1.4)
 CLUSTER_GAP_MM = 4.0
 MIN_CLUSTER_PORES = 4
+MAD_TO_DEVIATION = 1.48  # For a normal spread.
 MIN_PORES_SHARE = 0.7  # Of a place's area. Where round spots cover so much, it is made of pores.
 
 Links = NDArray[np.bool_]  # (n, n): which candidates belong together
@@ -143,7 +144,7 @@ def _wander_mm(line: Candidate, strip: Strip) -> float:
         across[part] - np.polynomial.Polynomial.fit(columns[part], across[part], 1)(columns[part])
         for part in stretches
     ]
-    return 1.48 * float(np.median(np.abs(np.concatenate(strays)))) * PIXEL_MM
+    return MAD_TO_DEVIATION * float(np.median(np.abs(np.concatenate(strays)))) * PIXEL_MM
 
 
 def _is_round(place: Candidate) -> bool:

@@ -37,12 +37,12 @@ TOE_SHARE = 0.12  # The cap ends where it has fallen to this share of its height
 RIPPLE_TO_PLATE = 1.7  # A flush cap still shows by ripples this much rougher than the plate.
 BURNT_OUT_SHARE = 0.03  # Of the grey scale, at either of its ends.
 
-FOR_THE_INSPECTOR = "The film is for the inspector to read."
-ELLIPSE = f"The film shows two images of the seam, as an ellipse shot does. {FOR_THE_INSPECTOR}"
-TUBE = f"The film shows both walls of a small tube, with the seam across it. {FOR_THE_INSPECTOR}"
-ACROSS = f"The seam runs across the film, not along its longer side. {FOR_THE_INSPECTOR}"
-NO_SEAM = f"No seam stands out along the film's longer side. {FOR_THE_INSPECTOR}"
-TOO_SMALL = f"The image is under {MIN_FILM_PX} pixels wide, too few to search. {FOR_THE_INSPECTOR}"
+READ_BY_EYE = "Read the film by eye."
+ELLIPSE = f"The film shows two images of the seam, as an ellipse shot does. {READ_BY_EYE}"
+TUBE = f"The film shows both walls of a small tube, with the seam across it. {READ_BY_EYE}"
+ACROSS = f"The seam runs across the film, not along its longer side. {READ_BY_EYE}"
+NO_SEAM = f"No seam stands out along the film's longer side. {READ_BY_EYE}"
+TOO_SMALL = f"The image is under {MIN_FILM_PX} pixels wide, too few to search. {READ_BY_EYE}"
 BLANK = "The film is blank or burnt out: it shows no weld. Take the shot again."
 
 

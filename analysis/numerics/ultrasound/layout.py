@@ -1,7 +1,7 @@
 """Work out what depends on a group's set-up alone: coordinates, gate, layers and zones.
 
-Training searches hundreds of images of one set-up, so the last few layouts are remembered.
-What does not depend on where the probe stands is remembered apart.
+Training searches hundreds of images of one set-up, so the last few layouts are cached.
+What does not depend on where the probe stands has a cache of its own.
 """
 
 from dataclasses import dataclass, field, replace
@@ -64,7 +64,7 @@ class Layout:
 
     def __init__(self, group: ScanGroup, settings: ScanSettings) -> None:
         self._group = group
-        places, layer, by_path = _from_the_probe(_SetUp.of(replace(group, exit_mm=None)))
+        places, layer, by_path = _probe_relative(_SetUp.of(replace(group, exit_mm=None)))
         if group.exit_mm is not None and group.technique != "tofd":
             places = replace(places, offset_mm=places.offset_mm + group.exit_mm[:, np.newaxis])
         self.places = places
@@ -119,16 +119,16 @@ class _SetUp:
 
 
 def layout_of(group: ScanGroup, settings: ScanSettings) -> Layout:
-    return _remembered(_SetUp.of(group), settings)
+    return _cached_layout(_SetUp.of(group), settings)
 
 
 @lru_cache(maxsize=4)
-def _remembered(set_up: _SetUp, settings: ScanSettings) -> Layout:
+def _cached_layout(set_up: _SetUp, settings: ScanSettings) -> Layout:
     return Layout(set_up.group, settings)
 
 
 @lru_cache(maxsize=2)
-def _from_the_probe(set_up: _SetUp) -> tuple[Places, NDArray[np.intp], NDArray[np.intp]]:
+def _probe_relative(set_up: _SetUp) -> tuple[Places, NDArray[np.intp], NDArray[np.intp]]:
     """What stays the same wherever the probe stands: places, layers, and pixels by their path."""
     places = locate_all(set_up.group)
     layer_mm = max(LAYER_MM, places.depth_mm.max() / MOST_LAYERS)

@@ -19,7 +19,7 @@ class TableForm(forms.ModelForm):
     class Meta:
         model = AcceptanceTable
         fields = ("standard", "level")
-        help_texts = {"standard": "As verdicts name it, such as ISO 5817.", "level": "Such as B."}
+        help_texts = {"standard": "Such as ISO 5817.", "level": "Such as B."}
 
 
 def _amount(label: str) -> forms.FloatField:
@@ -41,10 +41,10 @@ class LimitForm(forms.Form):
         is_bounded = bool(limit.max_mm or limit.max_percent)
         if limit.dimension == NOT_PERMITTED and is_bounded:
             self.add_error(
-                None, "What is not permitted has no size. Clear it, or say what it bounds."
+                None, "“Not permitted” takes no size. Clear the size, or choose what it limits."
             )
         elif limit.dimension != NOT_PERMITTED and not is_bounded:
-            self.add_error(None, "Give a size, a share of the thickness, or both.")
+            self.add_error(None, "Enter a limit in mm, in % of t, or both.")
         if limit.max_percent and limit.max_percent < LEAST_PERCENT:
             share = limit.max_percent
             self.add_error("max_percent", f"This is in per cent: {share:g} t is {100 * share:g}.")

@@ -56,7 +56,7 @@ def test_equal_models_are_not_told_apart(client, manager, weld, work):
     job, page = compare(client, work, *models, review_bases=["judgement"])
 
     assert [each["hits"] for each in job.report["right"]] == [1, 1]
-    assert "Neither is shown to be better" in page
+    assert "Neither model is clearly better" in page
     assert "favour the model whose suggestion" in page
 
 

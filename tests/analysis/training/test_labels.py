@@ -112,7 +112,7 @@ def test_sets_page_says_why_an_image_is_not_learnt_from(client, manager, weld):
 
     rows = client.get(url, {"type": "unused"}).context["page"].rows
 
-    assert [row["why_unused"] for row in rows] == ["Repeats image-0", "No echo: counts as a miss"]
+    assert [row["why_unused"] for row in rows] == ["Repeats image-0", "No echo: counts as missed"]
 
 
 def test_retired_set_is_neither_counted_nor_trained_on(client, manager, weld):

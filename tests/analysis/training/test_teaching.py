@@ -34,7 +34,7 @@ def test_model_learns_from_sets_and_from_reviews_of_the_chosen_basis(client, man
     assert (model.status, model.active, model.simulated) == ("done", False, True)
     assert model.report["bases"] == {"not stated": 6, "section": 5}
     assert {review.indication_id for review in model.reviews.all()} == {each.pk for each in roots}
-    assert "rest on simulated flaws" in page
+    assert "are from simulated flaws" in page
     assert "5 more of crack" in page
     assert "Eigen-image 1" in page
 

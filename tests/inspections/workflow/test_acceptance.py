@@ -140,7 +140,7 @@ def test_manager_enters_corrects_and_copies_a_table(weld, manager, client):
 
     add = reverse("acceptance:add", args=[weld.project_id])
     slag = {"defect": "slag", "dimension": "length"}
-    assert "Give a size" in post(add, slag).text
+    assert "Enter a limit" in post(add, slag).text
     assert "0.3 t is 30" in post(add, slag | {"max_percent": 0.3}).text
     assert post(add, slag | {"max_mm": 5}).status_code == 302
     assert "already" in post(add, slag | {"max_mm": 5}, standard="SHOP").text

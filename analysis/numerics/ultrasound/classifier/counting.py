@@ -95,7 +95,7 @@ def trainable_classes(
         )
     if thin := [f"{in_words(d)} ({counts[d]})" for d in classes if counts[d] < ENOUGH_FLAWS]:
         notes.append(
-            f"There are few {split}s of {', '.join(thin)}, so the figures are uncertain. "
+            f"With so few {split}s the figures are uncertain: {', '.join(thin)}. "
             f"Label at least {ENOUGH_FLAWS} of each type."
         )
     if not counts[SOUND]:

@@ -8,7 +8,7 @@ import pytest
 from django.urls import reverse
 
 from acquisition.simulators.radiographs import Flaw, simulate_radiograph
-from analysis.methods.radiograph.score import read_films, scores_by_procedure
+from analysis.methods.radiograph.score import reviewed_films, scores_by_procedure
 from inspections.evidence.findings import findings_of
 from inspections.evidence.obstacles import obstacles
 from inspections.evidence.snapshot import Evidence
@@ -61,7 +61,7 @@ def along(film):
 
 
 def score(weld):
-    films = read_films(Recording.objects.all())
+    films = reviewed_films(Recording.objects.all())
     return scores_by_procedure(films).get((weld.project_id, weld.procedure_id))
 
 
