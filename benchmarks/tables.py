@@ -1,7 +1,10 @@
 """Long power logs and wide tables of spectra as CSV, against only reading the same files."""
 
+import hashlib
 import json
 import multiprocessing
+import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -18,6 +21,7 @@ from acquisition.readers import open_measurement
 from acquisition.simulators.power import IDLE_S, simulate_arc
 from benchmarks.measure import Row, Speed, run_process, timed
 from inspections.storage.measurements import Spectra
+from tests.installation import Installation
 
 T = TypeVar("T")
 
@@ -33,6 +37,7 @@ def run() -> Iterator[Row]:
         path = Path(folder) / "table.csv"
         for has_dates in (False, True):
             yield _power_log(path, has_dates)
+        yield _upload(path)
         for frames in (600, 10_000):
             yield _spectra(path, frames)
 
@@ -57,6 +62,36 @@ def _power_log(path: Path, has_dates: bool) -> Row:
         target=f"{MAX_RATIO}× as long and 1 GB",
         met=speed.ratio >= 1 / MAX_RATIO and ours.peak_mb < MAX_MB,
     )
+
+
+def _upload(path: Path) -> Row:
+    """Against the least that keeping such a file takes: a durable copy, a checksum, a reading."""
+    _apart(_write_log, path, False)
+    with Installation(path.parent / "shop") as shop:
+        shop.set_up()
+        shop.serve()
+        shop.ending(shop.upload(shop.add_weld()))  # The worker has started.
+        with path.open("rb") as file:
+            weld = shop.add_weld()
+            ours = timed(lambda: shop.ending(shop.upload(weld, path.name, file)))
+    assert ours.value["status"] == "done"
+    speed = Speed(ours.seconds, {"copy, SHA-256 and `pandas.read_csv`": _apart(_keep_s, path)})
+    return Row(
+        work=f"A power log of {ROWS:,} rows over REST, from sending it to `done`",
+        result=speed.result,
+        peer=speed.peer,
+        data="simulated",
+    )
+
+
+def _keep_s(path: Path) -> float:
+    def keep_and_read() -> None:
+        with Path(shutil.copy(path, path.with_suffix(".copy"))).open("r+b") as copy:
+            os.fsync(copy.fileno())
+            hashlib.file_digest(copy, "sha256")
+            pd.read_csv(copy.name)
+
+    return min(timed(keep_and_read).seconds for _ in range(REPEATS))
 
 
 def _write_log(path: Path, has_dates: bool) -> float:
