@@ -1,8 +1,8 @@
 """Read columns of a table into arrays, a block of the file at a time.
 
-pyarrow parses each block. One that it cannot take as it stands is tidied first: empty lines,
-remarks and repeated headers go, and short rows are filled up. Only if that fails too are its cells
-read one by one, which copes with marked thousands and finds the cell at fault.
+pyarrow parses each block. One that it cannot take as it stands is tidied first: remarks and
+repeated headers go, and short rows are filled up. Only if that fails too are its cells read one by
+one, which copes with marked thousands and finds the cell at fault.
 """
 
 import math
@@ -35,6 +35,8 @@ _SPARE = re.compile(r"|comments?|remarks?|notes?", re.IGNORECASE)
 
 # A block's (n_rows, n_columns) numbers, their `_peaks`, and its texts.
 Parsed = tuple[FloatArray, FloatArray, list[Cells]]
+# The lines of a block's rows. The block itself stands for those of its lines that are not empty.
+Lines = range | NDArray[np.int32] | Block
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Readings:
     settings: dict[int, list[str]] = field(default_factory=dict)  # Repeated above these rows.
     remarks: int = 0
     starts: list[int] = field(default_factory=list)  # Each block's first row,
-    lines: list[range | NDArray[np.int32]] = field(default_factory=list)  # and its rows' lines.
+    lines: list[Lines] = field(default_factory=list)  # and its rows' lines.
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self.arrays[name][: self.count]
@@ -78,7 +80,9 @@ class Readings:
 
     def line(self, row: int) -> int:
         block = bisect_right(self.starts, row) - 1
-        return int(self.lines[block][row - self.starts[block]])
+        lines = self.lines[block]
+        listed = self.table.body.part(lines).lines if isinstance(lines, Block) else lines
+        return int(listed[row - self.starts[block]])
 
     def place(self, row: int, column: int) -> str:
         return self.table.place_on(self.line(row), column)
@@ -106,8 +110,10 @@ def read_columns(table: Table, **wanted: Numbers | Texts) -> Readings:
     blocks, peaks = text.blocks_of(span), np.zeros(len(parser.numbers))
     with closing(in_threads(parser.parse_block, blocks)) as parsed_blocks:
         for block, parsed in zip(blocks, parsed_blocks, strict=True):
-            lines: range | NDArray[np.int32] = block.lines
-            if parsed is None:
+            lines: Lines
+            if parsed:
+                lines = block.lines if len(parsed[0]) == len(block.lines) else block
+            else:
                 rows = sort_rows(table, table.body.part(block))
                 for row, settings in rows.settings.items():
                     readings.settings.setdefault(readings.count + row, []).extend(settings)
@@ -117,7 +123,7 @@ def read_columns(table: Table, **wanted: Numbers | Texts) -> Readings:
                 parsed = parser.parse_rows(replace(table, body=rows.data))
             values, block_peaks, cells = parsed
             peaks = np.maximum(peaks, block_peaks)
-            target = slice(readings.count, readings.count + len(lines))
+            target = slice(readings.count, readings.count + len(values))
             for name, each in numbers.items():
                 readings.arrays[name][target], values = np.hsplit(values, [len(each.columns)])
             for name, words in texts.items():
@@ -157,7 +163,7 @@ class _Parser:
                 )
 
     def parse_block(self, block: Block) -> Parsed | None:
-        """Parse a block as it stands in the file, if each of its lines is a row of data."""
+        """Parse a block as it stands in the file, if each line is a row of data or empty."""
         body = self.table.body
         content = body.text.read(block)
         if not content.isascii():
@@ -230,7 +236,8 @@ class _Parser:
             )
         except pa.ArrowInvalid:
             return None
-        if parsed.num_rows != count:
+        # With no quotation mark to swallow them, the lines that gave no row were empty.
+        if parsed.num_rows != count and (not parsed.num_rows or b'"' in content):
             return None
         (batch,) = parsed.combine_chunks().to_batches()
         numbers = batch.select(range(len(self.numbers)))

@@ -76,6 +76,13 @@ def test_a_fault_that_shows_only_in_the_numbers_keeps_its_line():
     assert "Line 1204, column “Current [A]” holds 65535" in refusal(log(rows))
 
 
+def test_an_empty_line_after_every_row_costs_no_row_and_no_faults_line():
+    rows = [*ROWS[:1200], "12.0,65535,20.25,", *ROWS[1201:]]
+
+    assert read(log(ROWS, "\r\r\n")).time_s.size == COUNT  # As Python's csv writes on Windows.
+    assert "Line 2403, column “Current [A]” holds 65535" in refusal(log(rows, "\r\r\n"))
+
+
 def test_times_of_day_run_on_through_blocks_and_midnight():
     stamps = np.datetime64("2026-03-14T23:59:50") + np.arange(COUNT) * np.timedelta64(10, "ms")
     rows = [[f"{str(stamp).removesuffix('.000')}+05:30", 900] for stamp in stamps]
