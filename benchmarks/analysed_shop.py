@@ -11,7 +11,8 @@ PROJECT, WELDS_A_SPECIMEN = "JOB-1", 10
 
 def add_procedure(shop: "Installation", code: str, welds: int, *, project: str = PROJECT) -> int:
     """A WPS whose welds each have an analysed power log, and await a verdict. Gives its id."""
-    shop.api.post("projects/", json={"code": project, "name": "Simulated"})  # It may be there.
+    if not shop.query(f"SELECT id FROM inspections_project WHERE code = '{project}'"):
+        shop.api.post("projects/", json={"code": project, "name": "Simulated"}).raise_for_status()
     common = {"project": project, "code": code}
     limits = {"process": "141", "current_min_a": 50, "current_max_a": 200}
     procedure = shop.api.post("procedures/", json=common | limits).raise_for_status().json()

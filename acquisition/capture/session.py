@@ -49,7 +49,8 @@ class Session:
             while arcs != 0 and not self.stopping.is_set():
                 self.log("Waiting for the arc.")
                 self._record_arc(clock)
-                arcs = arcs and arcs - 1
+                if arcs and self.trigger.struck_s is None:  # Or else it goes on in a new recording.
+                    arcs -= 1
         finally:
             self.stopping.set()
             for helper in helpers:

@@ -178,15 +178,19 @@ def _points(
         day=Coalesce("weld__welded_on", TruncDate("moment")),
     )
     order = ("-day", "-moment", "-pk") if latest else ("day", "moment", "pk")
-    days = dict(dated.order_by(*order).values_list("pk", "day")[:MAX_RECORDINGS])
+    days: dict[int, date] = {}
+    by_weld: dict[int, list[int]] = {}
+    for pk, weld_id, day in dated.order_by(*order).values_list("pk", "weld", "day")[
+        :MAX_RECORDINGS
+    ]:
+        if weld_id in by_weld or len(by_weld) < MAX_WELDS:
+            by_weld.setdefault(weld_id, []).append(pk)
+            days[pk] = day
     found = (
         Recording.objects.select_related("weld__specimen", "weld__welder", "result")
         .only(*_FIELDS)
         .in_bulk(days)
     )
-    by_weld: dict[int, list[Recording]] = {}
-    for pk in days:
-        by_weld.setdefault(found[pk].weld_id, []).append(found[pk])
     points = [
         Point(
             weld=own[0].weld,
@@ -195,7 +199,7 @@ def _points(
             simulated=any(each.simulated for each in own),
             speed_estimated=own[0].weld.heat_input_estimated,
         )
-        for own in list(by_weld.values())[:MAX_WELDS]
+        for own in ([found[pk] for pk in pks] for pks in by_weld.values())
     ]
     return points[::-1] if latest else points
 

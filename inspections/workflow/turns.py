@@ -6,9 +6,8 @@ from contextlib import contextmanager
 
 from django.db import connection, transaction
 
-TURN_S = 0.5  # How long one transaction should last.
-# SQLite has one writer and no queue. Those who wait try again at least every 0.1 s.
-PAUSE_S = 0.12
+TURN_S = 0.15  # How long one transaction should last.
+PAUSE_S = 0.02  # SQLite has one writer and no queue. Those who wait look every few milliseconds.
 
 
 class Turns:

@@ -108,6 +108,16 @@ def lit_frames(arrays):
     return int((arrays["counts"][:, 0] > 1000).sum())
 
 
+def test_an_arc_that_fills_several_recordings_counts_once(capture, uploader, server, monkeypatch):
+    monkeypatch.setattr("acquisition.capture.session.MAX_RECORDING_BYTES", 50_000)
+
+    capture(seconds((DARK, 1), (LIT, 6), (DARK, 3)), arcs=1)
+    uploader.send_all()
+
+    assert len(server.received) > 1
+    assert sum(map(lit_frames, server.arrays())) == 6 * RATE_HZ
+
+
 def test_recording_starts_and_stops_with_the_arc(capture, uploader, server, tmp_path):
     capture(seconds((DARK, 5), (LIT, 3), (DARK, 10)))
     assert uploader.send_all() == 0
