@@ -8,7 +8,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import Count, QuerySet
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -16,7 +16,7 @@ from acquisition.ingest import intake, stopped_uploads
 from acquisition.ingest.clutter import CLUTTER
 from acquisition.pages.forms import MoveForm, ReasonForm
 from acquisition.pages.questions import Question, question_for
-from inspections.accounts.access import Person, permitted, rights
+from inspections.accounts.access import Person, permitted, rights, role_on
 from inspections.exports.extracts import extract_chunks, extract_name
 from inspections.models import Role, Upload, Weld
 from inspections.reports.downloads import plain_bytes
@@ -67,7 +67,12 @@ def _listing(
     context = {
         "weld": weld,
         "rows": [
-            (upload, refused if refused and refused.upload == upload else question_for(upload))
+            (
+                upload,
+                refused
+                if refused and refused.upload == upload
+                else _question_for(request.user, upload),
+            )
             for upload in shown
         ],
         "more": waiting.count() - len(shown),
@@ -85,7 +90,7 @@ def question(request: HttpRequest, pk: int) -> HttpResponse:
     upload = permitted(request.user, Upload, pk, Role.OPERATOR)
     if upload.withdrawn_at or upload.status not in stopped_uploads.STOPPED:
         return _back(request, upload)
-    form = question_for(upload, request.POST if request.method == "POST" else None)
+    form = _question_for(request.user, upload, request.POST if request.method == "POST" else None)
     if form and form.is_valid():
         need, (value, words) = upload.need, form.answer()
         return _act(request, upload, stopped_uploads.answer, need, value, words)
@@ -97,6 +102,24 @@ def question(request: HttpRequest, pk: int) -> HttpResponse:
         "may": rights(request.user, upload),
     }
     return render(request, "acquisition/pages/question.html", context)
+
+
+def _may_answer(user: Person, upload: Upload) -> bool:
+    """A question about a table's rows names other jobs and their welds.
+
+    It is for the table's sender, and for the inspectors who must decide whose rows they are.
+    """
+    if not upload.has_open_rows or user.pk == upload.created_by_id:
+        return True
+    return role_on(user, upload) >= Role.INSPECTOR
+
+
+def _question_for(user: Person, upload: Upload, data: QueryDict | None = None) -> Question | None:
+    if _may_answer(user, upload):
+        return question_for(upload, data)
+    if data is not None:
+        raise PermissionDenied("Only the sender or an inspector can answer this.")
+    return None
 
 
 @require_POST

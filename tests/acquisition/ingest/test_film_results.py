@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from acquisition.ingest import stopped_uploads
-from inspections.models import Action, AuditEvent, Recording, Role, Verdict, Weld
+from inspections.models import Action, AuditEvent, Recording, Role, Upload, Verdict, Weld
 from inspections.workflow import editing
 from tests.acquisition.contents import film_table, power_log
 from tests.factories import WeldFactory, decide, member
@@ -50,6 +50,10 @@ def test_unmatched_rows_wait_until_their_weld_is_named(
 ):
     (upload,) = drop({"rt.csv": film_table("B-7,30,45,401,reject", "B7,5,9,100,reject")})
     url = reverse("acquisition:question", args=[upload.pk])
+    assert "weld B7" not in client.get(url).text  # The operator did not send it.
+    assert client.post(url, {"name_0": "B-7"}).status_code == 403
+
+    Upload.objects.update(created_by=operator)
     assert "Row 3 (not acceptable): There is no weld B7." in client.get(url).text
     assert extents(neighbour) == [(30, 45, "401")]
 
