@@ -18,7 +18,8 @@ from inspections.accounts.access import Person
 from inspections.models import JobStatus, Recording, ReviewState, Role, Upload, Weld
 from inspections.search.weld_names import full_name
 from inspections.workflow import recordings
-from inspections.workflow.changes import Change, changing, lock
+from inspections.workflow.changes import Change, changing
+from inspections.workflow.locks import lock_welds
 
 
 def why_guarded(recording: Recording) -> str:
@@ -69,8 +70,7 @@ def move(recording: Recording, user: Person, target: Weld, reason: str) -> Recor
     access.require(user, target, Role.OPERATOR)
     if target == recording.weld:
         raise ValidationError("It is on that weld already.")
-    for weld_id in sorted((recording.weld_id, target.pk)):
-        lock(weld_id)
+    lock_welds(Weld.objects.filter(pk__in=(recording.weld_id, target.pk)))
     _check(recording, user)
     return transfer(recording, user, target, reason)
 

@@ -20,7 +20,8 @@ from inspections.models import Action, JobStatus, Project, Role, Upload, Weld
 from inspections.models.intake import ColumnMapping
 from inspections.models.uploads import UploadQuerySet
 from inspections.workflow import attachments, audit, jobs
-from inspections.workflow.changes import Change, changing, lock
+from inspections.workflow.changes import Change, changing
+from inspections.workflow.locks import lock_welds
 
 STOPPED = (JobStatus.NEEDS_INPUT, JobStatus.FAILED)
 
@@ -166,8 +167,7 @@ def move(upload: Upload, user: Person, target: Weld, reason: str) -> None:
     if target == source:
         raise ValidationError("It is on that weld already.")
     access.require(user, target, Role.OPERATOR)
-    for weld_id in sorted((source.pk, target.pk)):
-        lock(weld_id)
+    lock_welds(Weld.objects.filter(pk__in=(source.pk, target.pk)))
     old, new = names_for_histories(source, target)
     with _still_stopped(upload, user) as change:
         access.require(user, upload, Role.INSPECTOR if upload.has_open_rows else Role.OPERATOR)

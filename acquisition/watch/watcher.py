@@ -16,10 +16,10 @@ from acquisition.watch.destinations import Destination, Destinations
 from acquisition.watch.earlier import EarlierUploads, beginnings_of, key_of, source_of
 from acquisition.watch.folder import FileState, copy_if_unchanged, list_files
 from acquisition.watch.patterns import NamePattern
-from inspections.models import Project, StoredFile, Upload
+from inspections.models import Project, StoredFile, Upload, Weld
 from inspections.models.intake import WatchedFile
 from inspections.storage import files
-from inspections.workflow.changes import lock
+from inspections.workflow.locks import lock_welds
 
 RETRY_S = 30
 
@@ -191,8 +191,7 @@ class Watcher:
         ]
         welds = {destination.weld, *(upload.weld for upload in renamed | grown)}
         with transaction.atomic():
-            for weld_id in sorted(weld.pk for weld in welds if weld):
-                lock(weld_id)
+            lock_welds(Weld.objects.filter(pk__in=[weld.pk for weld in welds if weld]))
             WatchedFile.objects.filter(pk__in=[note.pk for note in notes]).delete()
             WatchedFile.objects.bulk_create(notes)
             unread, told = changed_files.follow_renaming(renamed, destination.weld)

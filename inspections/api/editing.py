@@ -15,7 +15,9 @@ from inspections.accounts.access import permitted
 from inspections.api.fields import StrictSerializer, project_named
 from inspections.api.views import RecordViewSet, require_anywhere, writing
 from inspections.models import Project, RegisterRecord
+from inspections.standards.natural_order import sort_key
 from inspections.workflow import editing, removing
+from inspections.workflow.reasons import MAX_REASON
 from inspections.workflow.rights import role_to_edit
 
 
@@ -24,7 +26,7 @@ class ProjectCode(serializers.Serializer[Any]):
 
 
 class Reason(StrictSerializer):
-    reason = serializers.CharField(max_length=removing.MAX_REASON)
+    reason = serializers.CharField(max_length=MAX_REASON)
 
 
 class RegisterViewSet(RecordViewSet):
@@ -41,7 +43,7 @@ class RegisterViewSet(RecordViewSet):
         record = self._editable(pk)
         project = getattr(record, "project", None)
         values = self._values(request, context={"project": project}, partial=True)
-        if project and values.pop("project", project.code) != project.code:
+        if project and sort_key(values.pop("project", project.code)) != project.sort_key:
             raise ValidationError({"project": ["A record cannot move to another project."]})
         with writing():
             self.change(record, values, values.pop("revision", None))
@@ -84,7 +86,7 @@ class RegisterViewSet(RecordViewSet):
         """The project that the body names, once it is sure that the user may add to it."""
         if self.model is Project:
             if not request.user.is_superuser:
-                raise PermissionDenied("This needs a superuser.")
+                raise PermissionDenied("Only a superuser can add a project.")
             return {}
         require_anywhere(request, role := role_to_edit(self.model))
         if not isinstance(request.data, Mapping):
@@ -101,7 +103,7 @@ class VoidableViewSet(RegisterViewSet):
     @extend_schema(request=Reason)
     @action(detail=True, methods=["post"])
     def void(self, request: Request, pk: int) -> Response:
-        """It was a mistake, and counts nowhere. With evidence, this needs an inspector."""
+        """Void a record made by mistake. Once its inspection has begun, only an inspector may."""
         return self._remove(request, pk)
 
 

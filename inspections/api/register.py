@@ -27,6 +27,7 @@ from inspections.models import (
 )
 from inspections.workflow import requirements
 from inspections.workflow.changes import changing
+from inspections.workflow.locks import lock_project
 
 
 def default_requirements() -> MethodsField:
@@ -177,6 +178,7 @@ class Welds(VoidableViewSet):
 
     def change(self, record: Any, values: dict[str, Any], revision: int | None) -> None:
         methods = values.pop("requirements", None)
+        lock_project(record.project_id)
         with changing(record.pk, self.request.user):
             super().change(record, values, revision)
             if methods is not None:

@@ -191,6 +191,13 @@ def cautions(evidence: Evidence) -> list[str]:
         and (stretches := _examined_mm(evidence, method, length))
         and (covered := length_within(stretches, length)) < WHOLE * length
     ]
+    found += [
+        f"The {each.code} is dated {each.examined_on}, before the weld was made on {welded_on}."
+        for each in evidence.examinations
+        if (welded_on := evidence.weld.welded_on)
+        and each.examined_on
+        and each.examined_on < welded_on
+    ]
     found += filter(None, [one_side_only(sweeps_of(evidence.recordings))])
     found += filter(None, map(overrun, evidence.recordings))
     found += _against_table(evidence, _confirmed(evidence), Fit.NOT_COVERED).values()

@@ -19,6 +19,7 @@ from inspections.accounts.access import permitted, visible
 from inspections.models import Action, Membership, Project, Role
 from inspections.standards.natural_order import sort_key
 from inspections.workflow import audit
+from inspections.workflow.locks import lock_project
 
 from .edit_form import EditForm
 from .projects import project_tab
@@ -70,7 +71,7 @@ def members(request: HttpRequest, pk: int) -> HttpResponse:
 @transaction.atomic
 def add_member(request: HttpRequest, pk: int) -> HttpResponse:
     project = permitted(request.user, Project, pk, Role.MANAGER)
-    _lock(project.pk)
+    lock_project(project.pk)
     form = MemberForm(request.POST, project=project)
     if not form.is_valid():
         return _show(request, project, form)
@@ -117,13 +118,9 @@ def _show(request: HttpRequest, project: Project, form: MemberForm) -> HttpRespo
     return project_tab(request, project, "members", memberships=rows, form=form)
 
 
-def _lock(project_id: int) -> None:
-    """One change of members at a time, or two managers could each remove the other."""
-    Project.objects.select_for_update(no_key=True).get(pk=project_id)
-
-
 def _locked_membership(request: HttpRequest, pk: int) -> Membership:
-    _lock(permitted(request.user, Membership, pk, Role.MANAGER).project_id)
+    """One change of members at a time, or two managers could each remove the other."""
+    lock_project(permitted(request.user, Membership, pk, Role.MANAGER).project_id)
     return permitted(request.user, Membership, pk, Role.MANAGER)
 
 

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from inspections.accounts.access import permitted, require
 from inspections.workflow import removing
+from inspections.workflow.reasons import MAX_REASON
 from inspections.workflow.rights import role_to_edit
 
 EFFECTS = {
@@ -23,9 +24,7 @@ EFFECTS = {
 
 
 class ReasonForm(forms.Form):
-    reason = forms.CharField(
-        max_length=removing.MAX_REASON, widget=forms.TextInput({"autofocus": True})
-    )
+    reason = forms.CharField(max_length=MAX_REASON, widget=forms.TextInput({"autofocus": True}))
 
 
 def remove(request: HttpRequest, pk: int, model: Any) -> HttpResponse:

@@ -7,17 +7,18 @@ from django.db import transaction
 
 from inspections.accounts.access import Person, require
 from inspections.evidence.acceptance import in_words
-from inspections.models import AcceptanceTable, Action, Project, Role
+from inspections.models import AcceptanceTable, Action, Role
 from inspections.standards.acceptance import AcceptanceLimit, table_key
 from inspections.workflow import audit
 from inspections.workflow.changes import StaleRevisionError
+from inspections.workflow.locks import lock_project
 
 
 @transaction.atomic
 def save_table(table: AcceptanceTable, limits: Sequence[AcceptanceLimit], user: Person) -> None:
     """`table.revision` is the one that its user saw. Verdicts that stand keep their limits."""
     require(user, table, Role.MANAGER)
-    Project.objects.select_for_update(no_key=True).get(pk=table.project_id)
+    lock_project(table.project_id)
     tables = AcceptanceTable.objects.filter(project=table.project_id)
     before = tables.get(pk=table.pk) if table.pk else None
     if before and before.revision != table.revision:

@@ -8,9 +8,8 @@ from inspections.models import Action, Attachment, Examination, Role, Upload, We
 from inspections.models.attachments import Owner
 from inspections.workflow import audit
 from inspections.workflow.changes import VoidError, changing
+from inspections.workflow.reasons import checked_reason
 from inspections.workflow.rights import role_to_edit
-
-MAX_REASON = 2000
 
 
 def role_to_attach(owner: Owner) -> Role:
@@ -18,7 +17,7 @@ def role_to_attach(owner: Owner) -> Role:
 
 
 def role_to_withdraw(attachment: Attachment) -> Role:
-    """What an inspector may have read before deciding is not an operator's to take away."""
+    """Once a weld has had a verdict, only an inspector may withdraw its attachments."""
     was_judged = attachment.weld and attachment.weld.verdicts.exists()
     return Role.INSPECTOR if was_judged else role_to_attach(attachment.owner)
 
@@ -48,8 +47,7 @@ def attach(new: Attachment, owner: Owner, user: Person | None) -> Attachment:
 def withdraw(attachment: Attachment, user: Person, reason: str) -> None:
     """Its bytes stay in storage and in the trail, and may be sent again."""
     require(user, attachment, role_to_withdraw(attachment))
-    if not 0 < len(reason := reason.strip()) <= MAX_REASON:
-        raise ValidationError(f"Give a reason, of at most {MAX_REASON:,} characters.")
+    reason = checked_reason(reason)
     with changing(attachment.weld_id, user) as change:
         standing = Attachment.objects.filter(pk=attachment.pk, withdrawn_at=None)
         if not standing.update(withdrawn_at=timezone.now(), withdrawn_reason=reason):

@@ -1,27 +1,16 @@
 """Writing the audit trail. Call these in the transaction that makes the change."""
 
+from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, ParamSpec
 
 from django.db import models
 
 from inspections.accounts.access import Person, account, project_of
 from inspections.models import Action, AuditEvent, Record, Weld
 
+P = ParamSpec("P")
 Changes = dict[str, list[Any]]  # A field's name, and its value before and after.
-
-
-def record(
-    user: Person | None,
-    subject: models.Model,
-    summary: str,
-    changes: Changes | None = None,
-    *,
-    action: Action = Action.CHANGE,
-    weld: Weld | None = None,
-) -> None:
-    """Add an event. It joins the history of `weld`, or else of the subject's own weld."""
-    event(user, subject, summary, changes, action=action, weld=weld).save()
 
 
 def event(
@@ -33,7 +22,7 @@ def event(
     action: Action = Action.CHANGE,
     weld: Weld | None = None,
 ) -> AuditEvent:
-    """The same, unsaved, for writing many at once."""
+    """An unsaved event, for the history of `weld` or else of the subject's own weld."""
     weld = weld or (subject if isinstance(subject, Weld) else getattr(subject, "weld", None))
     owner = weld or subject
     return AuditEvent(
@@ -46,6 +35,13 @@ def event(
         summary=summary,
         changes=changes or {},
     )
+
+
+def _saving(build: Callable[P, AuditEvent]) -> Callable[P, None]:
+    return lambda *args, **kwargs: build(*args, **kwargs).save()
+
+
+record = _saving(event)  # The same event, saved.
 
 
 @cache

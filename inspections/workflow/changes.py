@@ -30,6 +30,7 @@ from inspections.models import (
     WeldStatus,
 )
 from inspections.workflow import audit
+from inspections.workflow.locks import lock_weld, lock_welds
 from inspections.workflow.recorded_examinations import follow_recordings
 
 
@@ -110,9 +111,9 @@ def changing(
         if weld_id is None:
             yield Change(user)
         elif outer := _pending.get().get(weld_id):
-            yield Change(user, lock(weld_id), outer)
+            yield Change(user, lock_weld(weld_id), outer)
         else:
-            weld, pending = lock(weld_id), _Pending(user)
+            weld, pending = lock_weld(weld_id), _Pending(user)
             if weld.is_void and user and not even_void:
                 raise VoidError(weld)
             token = _pending.set({**_pending.get(), weld_id: pending})
@@ -122,14 +123,6 @@ def changing(
                 _pending.reset(token)
             if pending.revise or user is None:  # A person may save a form as it was.
                 _settle(weld_id, pending)
-
-
-def lock(weld_id: int) -> Weld:
-    """The weld as it is now. Other writers wait until this transaction ends."""
-    # A repair's status reaches its original. Always taking the original first rules out deadlock.
-    if original := Weld.objects.values_list("repair_of", flat=True).get(pk=weld_id):
-        lock(original)
-    return Weld.objects.select_for_update(no_key=True).get(pk=weld_id)
 
 
 @transaction.atomic
@@ -144,8 +137,9 @@ def reopen_all(
 
     With each weld must come its repairs and its original, as all of a specimen's do.
     """
-    locked = welds.select_for_update(no_key=True, of=["self"]).order_by("repair_number", "pk")
-    held = list(locked.select_related("project", "verdict", "held_verdict"))
+    lock_welds(welds)
+    in_order = welds.order_by("repair_number", "pk")
+    held = list(in_order.select_related("project", "verdict", "held_verdict"))
     events = [audit.event(user, subject, summary, changes, weld=weld) for weld in held]
     events += [_lapse(weld) for weld in held if weld.verdict or weld.held_verdict]
     AuditEvent.objects.bulk_create(events, batch_size=1000)

@@ -5,15 +5,18 @@ Pages, REST and the register import all save through here.
 
 import copy
 from collections.abc import Collection, Mapping
+from contextlib import nullcontext
 from functools import cache
 from typing import Any, TypeVar, cast
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from inspections.accounts.access import Person, role_on
 from inspections.models import (
     Action,
+    Decision,
     Limits,
     Procedure,
     Project,
@@ -24,9 +27,12 @@ from inspections.models import (
     Weld,
 )
 from inspections.models.methods import kinds_depending_on
+from inspections.standards.acceptance import table_key
 from inspections.standards.natural_order import sort_key
 from inspections.workflow import audit, own_columns, recordings, requirements, rights
 from inspections.workflow.changes import Change, StaleRevisionError, VoidError, changing, reopen_all
+from inspections.workflow.locks import lock_project_of
+from inspections.workflow.lot_membership import LOT_FIELDS, keeping_lots
 from inspections.workflow.repair_links import link_by_code
 
 R = TypeVar("R", bound=RegisterRecord)
@@ -35,15 +41,19 @@ S = TypeVar("S", bound=Record)
 _DERIVED = ("sort_key", "search_text", "length_from_diameter")  # They follow from edited fields.
 # A verdict was given on a weld of that name and size, and goes to no other.
 _JUDGED = {"code", "specimen", "length_mm", "thickness_mm", "diameter_mm"}
+_SHARED = ("code", "specimen", "own_columns")  # They can change other welds, or the project.
 
 
+@transaction.atomic
 def save(record: Record, user: Person | None) -> audit.Changes:
     """Add or change a record, and return what changed. Raises ValidationError and RoleError."""
+    lock_project_of(record)
     with changing(record.pk if isinstance(record, Weld) else None, user) as change:
         before = _stored(record) if record.pk else None
         return _save(before, record, change)
 
 
+@transaction.atomic
 def update(
     record: R, values: Mapping[str, object], user: Person, *, seen_revision: int | None = None
 ) -> R:
@@ -51,6 +61,8 @@ def update(
 
     Of a weld's `own_columns`, only those that are named change. An empty text erases one.
     """
+    if not isinstance(record, Weld) or any(values.get(name) for name in _SHARED):
+        lock_project_of(record)
     with changing(record.pk if isinstance(record, Weld) else None, user) as change:
         before = _stored(record)
         if seen_revision not in (None, before.revision):
@@ -63,7 +75,9 @@ def update(
             setattr(after, name, value)
         if isinstance(after, Weld) and isinstance(before, Weld) and "own_columns" in values:
             after.own_columns = before.own_columns | after.own_columns
-        _save(before, after, change)
+        may_leave = isinstance(before, Weld) and LOT_FIELDS & values.keys()
+        with keeping_lots(cast(Weld, before), user) if may_leave else nullcontext():
+            _save(before, after, change)
     return after
 
 
@@ -100,6 +114,11 @@ def check(before: Record | None, record: Record, role: int | None) -> audit.Chan
     if role is not None:
         rights.check_edit(role, record, changes)
     check_links(record, changes)
+    if isinstance(record, Weld) and changes.keys() & {"procedure", *Limits.BOUNDS}:
+        limits = record.limits()
+        for low, high in Limits.RANGES:
+            if not (getattr(record, low) and getattr(record, high)):  # Else a constraint checks.
+                check_range(limits[low], limits[high], "The weld")
     return changes
 
 
@@ -115,10 +134,10 @@ def _save(before: Record | None, record: Record, change: Change) -> audit.Change
     meta, user = record._meta, change.user
     changes = check(before, record, role_on(user, record) if user else None)
     fixed = {field.name for field in meta.fields if not field.editable}
-    record.validate_unique(exclude=fixed)
-    record.validate_constraints(exclude=fixed)
     if isinstance(record, RegisterRecord) and changes.keys() & {"code", "stamp", "specimen"}:
         _check_code(record)
+    record.validate_unique(exclude=fixed)
+    record.validate_constraints(exclude=fixed)
     if isinstance(record, Weld) and "own_columns" in changes:
         own_columns.add_headings(record.project, record.own_columns)
     if before is None:
@@ -137,14 +156,14 @@ def _save(before: Record | None, record: Record, change: Change) -> audit.Change
         elif isinstance(record, Specimen):
             _follow_specimen(record, changes, user)
         elif isinstance(record, Procedure) and "limits" in changed:
-            _follow_limits(record, user)
+            _analyse_again(Q(weld__procedure=record), "limits", user)
     if isinstance(record, Weld) and changes.keys() & {"code", "specimen"}:
         link_by_code(record, user)
     if isinstance(record, Weld) and changes.keys() & {"project", "procedure"}:
         requirements.add_requirements(record, requirements.default_methods(record), user)
     if isinstance(record, Project | Procedure) and isinstance(before, Project | Procedure):
         added = set(record.required) - set(before.required)
-        requirements.require_of_all(record.welds.undecided(), added, user)
+        requirements.require_of_all(record.welds.all(), added, user)
     return changes
 
 
@@ -170,20 +189,32 @@ def check_links(record: Record, changed: Collection[str]) -> None:
         raise ValidationError("A weld and its repair stay on one specimen.")
 
 
+def check_range(low: Any, high: Any, subject: str) -> None:
+    """One end of a range may be the subject's own, and the other inherited."""
+    if low and high and low > high:
+        raise ValidationError(
+            f"{subject} would have a lowest limit of {low:g} and a highest of {high:g}. "
+            "Enter both ends of that range."
+        )
+
+
 def _check_code(record: RegisterRecord) -> None:
-    """Refuse w1 beside W1. No constraint does, since such pairs may be stored already."""
+    """Refuse a code that is taken, even as w1 beside W1. Such pairs may be stored already."""
     records: QuerySet[Any] = type(record).objects.all()
     rivals = records.filter(sort_key=sort_key(str(record))).exclude(pk=record.pk)
     if isinstance(record, Weld):
         rivals = rivals.filter(specimen=record.specimen)
     elif project := getattr(record, "project", None):
         rivals = rivals.filter(project=project)
-    if rival := rivals.first():
-        removed = f", which is {rival.removed_as}" if rival.removed_at else ""
-        raise ValidationError(
-            f"The {record._meta.verbose_name} {record} exists already, as {rival}{removed}. "
-            "Codes must differ by more than letter case."
-        )
+    if not (rival := rivals.first()):
+        return
+    name = f"The {record._meta.verbose_name} {record}"
+    removed = f" It is {rival.removed_as}, and can be restored." if rival.removed_at else ""
+    if str(rival) == str(record):
+        raise ValidationError(f"{name} already exists.{removed}", code="unique")
+    raise ValidationError(
+        f"{name} exists already, as {rival}.{removed} Codes must differ by more than letter case."
+    )
 
 
 def _follow_weld(weld: Weld, changed: set[str], change: Change) -> None:
@@ -192,8 +223,17 @@ def _follow_weld(weld: Weld, changed: set[str], change: Change) -> None:
             recordings.place_indications(recording)
         if recording.depends_on(changed):
             recordings.request_run(recording, change.user)
-    if changed & _JUDGED:
+    if changed & _JUDGED or ("procedure" in changed and _was_accepted_to_other_criteria(weld)):
         change.reopen()
+
+
+def _was_accepted_to_other_criteria(weld: Weld) -> bool:
+    """Whether its WPS names a standard or level other than that of the verdict that accepts it."""
+    verdict, wps = weld.verdict, weld.procedure
+    if not (verdict and wps and verdict.decision == Decision.ACCEPT):
+        return False
+    wanted = table_key(wps.standard or verdict.standard, wps.level or verdict.level)
+    return wanted != table_key(verdict.standard, verdict.level)
 
 
 def _follow_specimen(specimen: Specimen, changes: audit.Changes, user: Person | None) -> None:
@@ -204,11 +244,7 @@ def _follow_specimen(specimen: Specimen, changes: audit.Changes, user: Person | 
         _analyse_again(Q(weld__specimen=specimen), "specimen", user)
 
 
-def _follow_limits(procedure: Procedure, user: Person | None) -> None:
-    """New limits apply to welds that await a verdict. A judged weld keeps its analysis."""
-    _analyse_again(Q(weld__procedure=procedure), "limits", user)
-
-
 def _analyse_again(of_welds: Q, changed: str, user: Person | None) -> None:
+    """Only for welds that await a verdict. A judged weld keeps its analysis."""
     affected = Recording.objects.filter(of_welds, kind__in=kinds_depending_on(changed))
     recordings.request_runs(affected, user)

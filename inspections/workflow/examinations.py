@@ -7,10 +7,10 @@ from inspections.accounts.access import Person, account, role_on
 from inspections.models import Action, Examination, Role
 from inspections.workflow import audit
 from inspections.workflow.changes import StaleRevisionError, changing
+from inspections.workflow.reasons import checked_reason
 from inspections.workflow.rights import RoleError
 
 IDENTITY = ("method", "result", "examined_on", "examiner", "report_number", "start_mm", "end_mm")
-MAX_REASON = 2000
 
 
 def check_role(role: int) -> None:
@@ -60,8 +60,7 @@ def void_examination(examination: Examination, user: Person, reason: str) -> Non
             raise StaleRevisionError("This examination is void already.")
         if not examination.entered:
             raise ValidationError("It follows from a recording. Withdraw that recording instead.")
-        if not 0 < len(reason := reason.strip()) <= MAX_REASON:
-            raise ValidationError(f"Give a reason, of at most {MAX_REASON:,} characters.")
+        reason = checked_reason(reason)
         examination.voided_at, examination.void_reason = timezone.now(), reason
         examination.save(update_fields=["voided_at", "void_reason", "updated_at"])
         change.record(examination, f"Voided “{examination}”: {reason}", action=Action.REMOVE)

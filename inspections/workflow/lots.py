@@ -12,10 +12,11 @@ from inspections.accounts.access import Person, account, require
 from inspections.evidence.lots.membership import welds_of
 from inspections.evidence.lots.progress import Progress
 from inspections.evidence.lots.ranking import ranked
-from inspections.models import Action, Project, RequiredInspection, Role
+from inspections.models import Action, RequiredInspection, Role
 from inspections.models.lots import Draw, Lot, Pick, Reason
 from inspections.workflow import audit, editing
 from inspections.workflow.changes import StaleRevisionError, changing
+from inspections.workflow.locks import lock_project
 from inspections.workflow.requirements import labels
 
 MAX_PICKS = 200  # At a time, since each changes its weld. The lot then shows the rest as owed.
@@ -25,7 +26,7 @@ MAX_PICKS = 200  # At a time, since each changes its weld. The lot then shows th
 def save(lot: Lot, user: Person) -> None:
     """Add or change a lot, in no way that would undo a draw or give its welds a second one."""
     require(user, lot, Role.MANAGER)
-    Project.objects.select_for_update(no_key=True).get(pk=lot.project_id)
+    lock_project(lot.project_id)
     if lot.pk:
         _keep_picks(_lock(lot), lot)
     alike = lot.project.lots.exclude(pk=lot.pk).filter(
@@ -129,5 +130,7 @@ def _add(pick: Pick, user: Person) -> Pick:
 
 
 def _lock(lot: Lot) -> Lot:
-    locked: Lot = Lot.objects.select_for_update(no_key=True).get(pk=lot.pk)
+    """The lot as it is now. Its project's lock stands for it, and for its many welds."""
+    lock_project(lot.project_id)
+    locked: Lot = Lot.objects.get(pk=lot.pk)
     return locked

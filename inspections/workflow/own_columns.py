@@ -7,6 +7,7 @@ from django.db.models import F
 
 from inspections.models import Project
 from inspections.models.joints import MAX_OWN_COLUMNS
+from inspections.workflow.locks import lock_project
 
 
 def tidy(cells: Mapping[str, str], headings: Iterable[str]) -> dict[str, str]:
@@ -28,10 +29,11 @@ def with_headings(headings: list[str], more: Iterable[str]) -> list[str]:
 
 
 def add_headings(project: Project, names: Iterable[str]) -> None:
-    """Call it in a transaction."""
+    """Call it in a transaction that has locked no weld before the project."""
     if new := [name for name in names if name not in project.own_columns]:
+        lock_project(project.pk)
         stored = Project.objects.filter(pk=project.pk)
-        known = stored.select_for_update(no_key=True).values_list("own_columns", flat=True).get()
+        known = stored.values_list("own_columns", flat=True).get()
         project.own_columns = with_headings(known, new)
         # An empty column changes none of its welds, so programs need not fetch them again.
         stored.update(own_columns=project.own_columns, updated_at=F("updated_at"))

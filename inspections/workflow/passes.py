@@ -1,4 +1,4 @@
-"""Changing passes, reassigning arcs, and laying a flaw to a pass. Each changes the evidence."""
+"""Changing passes, reassigning arcs, and assigning a flaw to a pass."""
 
 import copy
 from collections.abc import Collection, Mapping
@@ -25,6 +25,8 @@ from inspections.models import (
 from inspections.models.baselines import SIGNALS
 from inspections.workflow import audit, editing, recordings, rights
 from inspections.workflow.changes import Change, StaleRevisionError, changing
+from inspections.workflow.locks import lock_project
+from inspections.workflow.lot_membership import keeping_lots
 
 # By layer: the fields to change, which also adds the pass, or None to take it away.
 Edits = Mapping[str, Mapping[str, Any] | None]
@@ -34,7 +36,7 @@ def set_procedure_passes(procedure: Procedure, edits: Edits, user: Person) -> No
     """They apply to its welds that await a verdict. A judged weld keeps its analysis."""
     require(user, procedure, Role.MANAGER)
     with changing(None, user) as change:
-        Procedure.objects.select_for_update(no_key=True).get(pk=procedure.pk)
+        lock_project(procedure.project_id)
         before = _for_analysis(procedure)
         for layer, values in edits.items():
             _edit(procedure, layer, values, change)
@@ -54,11 +56,14 @@ def set_weld_passes(weld: Weld, edits: Edits, user: Person) -> None:
             values or (values is None) == (layer in before) for layer, values in edits.items()
         ):
             return
-        _own_the_list(weld)
-        for layer, values in edits.items():
-            if values is None and weld.indications.standing().filter(layer=layer).exists():
-                raise ValidationError(f"A flaw is assigned to the {layer} pass. Change that first.")
-            _edit(weld, layer, values, change)
+        with keeping_lots(weld, user):
+            _copy_wps_passes(weld)
+            for layer, values in edits.items():
+                if values is None and weld.indications.standing().filter(layer=layer).exists():
+                    raise ValidationError(
+                        f"A flaw is assigned to the {layer} pass. Change that first."
+                    )
+                _edit(weld, layer, values, change)
         _check_ranges(weld, edits)
         if _for_analysis(weld) != before:
             for recording in weld.recordings.standing().filter(kind__in=SIGNALS):
@@ -71,25 +76,20 @@ def _for_analysis(owner: Weld | Procedure, *, as_judged: bool = False) -> dict[s
 
 
 def _check_ranges(owner: Weld | Procedure, layers: Collection[str]) -> None:
-    """One end of a range may be the pass's, and the other its weld's or its WPS's."""
     for each in passes_of(owner):
-        for low, high in ((each.limits[a], each.limits[b]) for a, b in Limits.RANGES):
-            if each.layer in layers and low and high and low > high:
-                raise ValidationError(
-                    f"The {each.layer} pass would have a lowest limit of {low:g} and a highest of "
-                    f"{high:g}. Enter both ends of that range."
-                )
+        for low, high in Limits.RANGES if each.layer in layers else ():
+            editing.check_range(each.limits[low], each.limits[high], f"The {each.layer} pass")
 
 
-def _own_the_list(weld: Weld) -> None:
+def _copy_wps_passes(weld: Weld) -> None:
     """Give a weld a row for each pass of its WPS. The values stay the WPS's until they are set."""
     if not weld.passes.exists():
         for each in passes_of(weld, as_judged=True):
             Pass.objects.create(project=weld.project, weld=weld, layer=each.layer)
 
 
-def hand_down(old: Weld, repair: Weld) -> None:
-    """A repair is made as the old weld was to be, but not by its welders."""
+def copy_to_repair(old: Weld, repair: Weld) -> None:
+    """Give a repair the old weld's passes, without their welders."""
     for row in old.passes.all():
         row.pk, row._state.adding = None, True
         row.weld, row.welder, row.created_at = repair, None, timezone.now()
@@ -153,7 +153,7 @@ def assign_arcs(recording: Recording, layers: Mapping[int, str], user: Person) -
 
 
 def lay_flaw(weld: Weld, indication_ids: Collection[int], layer: str, user: Person) -> None:
-    """Lay the confirmed indications of one flaw to a pass or, with "", to the whole weld."""
+    """Assign the confirmed indications of one flaw to a pass or, with "", to the whole weld."""
     with changing(weld.pk, user) as change:
         weld = change.weld
         require(user, weld, Role.INSPECTOR)
@@ -165,7 +165,7 @@ def lay_flaw(weld: Weld, indication_ids: Collection[int], layer: str, user: Pers
             raise ValidationError("The weld has no such pass.")
         for flaw in flaws:
             if flaw.layer != layer:
-                _own_the_list(weld)
+                _copy_wps_passes(weld)
                 Indication.objects.filter(pk=flaw.pk).update(layer=layer)
                 to = f"the {Layer(layer)} pass" if layer else "the whole weld"
                 summary = f"Assigned the indication at {flaw.extent} to {to}"

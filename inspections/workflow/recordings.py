@@ -12,8 +12,9 @@ from inspections.models import Action, Indication, JobStatus, Recording, Role, R
 from inspections.models.recordings import RecordingQuerySet
 from inspections.workflow import jobs
 from inspections.workflow.changes import changing
+from inspections.workflow.locks import lock_welds
 
-FEW = 10  # So many runs hold nobody up.
+FEW = 10  # Up to this many runs are queued as if each were asked for by itself.
 
 
 def request_run(recording: Recording, user: Person | None) -> Run:
@@ -42,13 +43,12 @@ def request_runs(recordings: RecordingQuerySet, user: Person | None) -> int:
     More than a few are queued in a few statements, behind all that a person is waiting for.
     """
     undecided = recordings.undecided()
+    welds = Weld.objects.filter(pk__in=undecided.values("weld"))
+    lock_welds(welds)
     if len(few := undecided.order_by("weld", "pk")[: FEW + 1]) <= FEW:
         return len([request_run(recording, user) for recording in few])
 
-    welds = Weld.objects.filter(pk__in=undecided.values("weld"))
-    locked = welds.select_for_update(no_key=True, of=["self"]).order_by("repair_number", "pk")
-    on_hold = [pk for pk, verdict in locked.values_list("pk", "held_verdict") if verdict]
-    for pk in on_hold:
+    for pk in welds.exclude(held_verdict=None).values_list("pk", flat=True):
         with changing(pk, user) as change:
             change.reopen()
     waiting = Run.objects.filter(latest_of__in=undecided, status=JobStatus.QUEUED)

@@ -9,16 +9,17 @@ from django.utils import timezone
 
 from inspections.accounts.access import Person, role_on
 from inspections.models import Action, RegisterRecord, Role, Specimen, Weld
-from inspections.workflow.changes import Change, VoidError, changing, lock
+from inspections.workflow.changes import Change, VoidError, changing
+from inspections.workflow.locks import lock_project_of, lock_welds
+from inspections.workflow.reasons import checked_reason
 from inspections.workflow.rights import RoleError, role_to_edit
 
-MAX_REASON = 2000
 VERBS = {"void": "void", "retired": "retire"}
 DONE = {"void": "Voided", "retired": "Retired"}
 
 
 def role_to_remove(record: RegisterRecord) -> Role:
-    """The one who welded must not be able to make a finding go away, or a repair."""
+    """The one who welded must not be able to remove a finding, a repair or a lot's pick."""
     evidence = (
         Q(recordings__isnull=False)
         | Q(uploads__isnull=False)
@@ -26,6 +27,7 @@ def role_to_remove(record: RegisterRecord) -> Role:
         | Q(examinations__isnull=False)
         | Q(verdicts__isnull=False)
         | Q(orders__isnull=False)
+        | Q(picks__isnull=False)
         | Q(repair_of__verdict__isnull=False)
     )
     if _welds_of(record).filter(evidence).exists():
@@ -36,9 +38,8 @@ def role_to_remove(record: RegisterRecord) -> Role:
 @transaction.atomic
 def remove(record: RegisterRecord, user: Person, reason: str) -> None:
     """A specimen takes its welds with it, and a weld its repairs."""
-    if not 0 < len(reason := reason.strip()) <= MAX_REASON:
-        raise ValidationError({"reason": f"Give a reason, of at most {MAX_REASON:,} characters."})
-    welds = _hold(record, user)
+    reason = checked_reason(reason)
+    welds = _lock_and_check(record, user)
     if record.removed_at:
         raise ValidationError(f"{record} is {record.removed_as} already.")
     now = timezone.now()
@@ -51,7 +52,7 @@ def remove(record: RegisterRecord, user: Person, reason: str) -> None:
 @transaction.atomic
 def restore(record: RegisterRecord, user: Person) -> None:
     """Bring it back as it was, with the welds that went with it."""
-    welds = _hold(record, user)
+    welds = _lock_and_check(record, user)
     if not record.removed_at:
         raise ValidationError(f"{record} is not {record.removed_as}.")
     for owner in (record.specimen, record.repair_of) if isinstance(record, Weld) else ():
@@ -81,16 +82,15 @@ def mark(
         change.record(record, summary, action=Action.REMOVE, reopens=False)
 
 
-def _hold(record: RegisterRecord, user: Person) -> list[Weld]:
-    """Lock the record and its welds, originals first, and check the user's role."""
-    stored = type(record).objects.select_for_update(no_key=True)
-    if isinstance(record, Weld):
-        lock(record.pk)
-    record.refresh_from_db(from_queryset=stored)
-    welds = list(_welds_of(record).select_for_update(no_key=True).order_by("repair_number", "pk"))
+def _lock_and_check(record: RegisterRecord, user: Person) -> list[Weld]:
+    """Lock the record and its welds, check the user's role, and give the welds, originals first."""
+    lock_project_of(record)
+    lock_welds(_welds_of(record))
+    record.refresh_from_db()
+    welds = list(_welds_of(record).order_by("repair_number", "pk"))
     if role_on(user, record) < (role := role_to_remove(record)):
         verb = "restore" if record.removed_at else VERBS[record.removed_as]
-        why = ", since it has evidence" * (role == Role.INSPECTOR)
+        why = ", since its inspection has begun" * (role == Role.INSPECTOR)
         raise RoleError(role, f"{verb} the {record._meta.verbose_name} {record}{why}")
     return welds
 

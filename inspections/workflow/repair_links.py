@@ -6,10 +6,14 @@ from inspections.accounts.access import Person
 from inspections.models import Decision, Weld
 from inspections.standards.repair_codes import split_code
 from inspections.workflow.changes import changing
+from inspections.workflow.locks import lock_weld
 
 
 def link_by_code(weld: Weld, user: Person | None) -> None:
-    """Follow a weld's new code. A repair that a verdict ordered stays that weld's, by any name."""
+    """Follow a weld's new code. A repair that a verdict ordered stays that weld's, by any name.
+
+    The caller has locked the project.
+    """
     stem = split_code(weld.code)[0].casefold()
     alike = Q(code__istartswith=split_code(weld.code)[0]) | Q(repair_of=weld)
     candidates = list(Weld.objects.filter(alike, specimen=weld.specimen_id).order_by("pk"))
@@ -46,7 +50,9 @@ def _descends(weld: Weld | None, ancestor: Weld) -> bool:
 
 
 def _link(repair: Weld, original: Weld | None, number: int, user: Person | None) -> None:
-    former = repair.repair_of
+    if original:
+        lock_weld(original.pk)
+    former = lock_weld(repair.pk).repair_of
     Weld.objects.filter(pk=repair.pk).update(repair_of=original, repair_number=number)
     for weld, words in ((former, "no longer counts"), (original, "counts")):
         if weld:

@@ -9,7 +9,7 @@ from inspections.models import PASSED, Action, Decision, Limits, Method, Verdict
 from inspections.standards.repair_codes import repair_code, split_code
 from inspections.workflow import editing, passes, removing
 from inspections.workflow.changes import Change, changing
-from inspections.workflow.requirements import set_requirements
+from inspections.workflow.requirements import default_methods, set_requirements
 
 _OF_THE_JOINT = tuple(name for name in Weld.JOINT if name != "filler_batch")
 INHERITED = ("length_mm", "procedure", *Limits.NAMES, *_OF_THE_JOINT)
@@ -21,7 +21,7 @@ def repair_for(evidence: Evidence, user: Person) -> Weld:
     for repair in old.repairs.order_by("-repair_number"):
         if repair.is_void and is_only_ordered(repair):
             return repair
-        if not repair.is_void and _will_do(repair, evidence):
+        if not repair.is_void and _meets_order(repair, evidence):
             return repair
 
     root = old
@@ -37,11 +37,12 @@ def repair_for(evidence: Evidence, user: Person) -> Weld:
     for name in INHERITED:
         setattr(repair, name, getattr(old, name))
     editing.add_repair(repair, user)
-    passes.hand_down(old, repair)
+    set_requirements(repair, default_methods(repair), user)
+    passes.copy_to_repair(old, repair)
     return repair
 
 
-def _will_do(repair: Weld, evidence: Evidence) -> bool:
+def _meets_order(repair: Weld, evidence: Evidence) -> bool:
     """Whether the new order is met by a repair that exists, rather than calling for another."""
     order = repair.orders.meant().filter(decision=Decision.REPAIR).last()
     if repair.status == WeldStatus.REJECTED:

@@ -47,7 +47,7 @@ def correct_place(
             ends = f"from 0 to {length_mm:,g} mm" if length_mm else "from 0 mm"
             raise ValidationError(f"Give a place on the weld, which runs {ends}.")
 
-        own = sorted((mm - alignment.start_mm) / alignment.mm_per_unit for mm in extent_mm)
+        own = sorted(map(alignment.to_own, extent_mm))
         places = recording.corrected_places | {str(row): own}
         Recording.objects.filter(pk=recording.pk).update(corrected_places=places)
         summary = f"Corrected “{rows[row]}” of {recording} to {start_mm:g}–{end_mm:g} mm: {reason}"

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterable
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from inspections.accounts.access import Person, role_on
 from inspections.models import AuditEvent, Method, RequiredInspection, Weld, WeldStatus
 from inspections.workflow import audit, rights
 from inspections.workflow.changes import changing
+from inspections.workflow.locks import lock_welds
 
 SUMMARY = "Set the required examinations"
 _LABELS = dict(Method.choices)
@@ -46,13 +47,14 @@ def add_requirements(weld: Weld, methods: Collection[str], user: Person | None) 
 
 
 def require_of_all(welds: QuerySet[Weld], methods: set[str], user: Person | None) -> None:
-    """A new default. Most welds have no evidence yet, so their status needs no second look."""
+    """Add a new default to the welds that have no verdict. A void one may yet be restored."""
     if not methods:
         return
-    bare = welds.filter(status=WeldStatus.NOT_INSPECTED)
+    lock_welds(welds := welds.filter(verdict=None))
+    keeps_status = Q(status__in=(WeldStatus.NOT_INSPECTED, WeldStatus.VOID))
+    bare = welds.filter(keeps_status)  # As most are, so these are changed in bulk.
     rows, events = [], []
-    held = bare.select_for_update(no_key=True, of=["self"]).select_related("project")
-    for weld in held.prefetch_related("requirements").order_by("repair_number", "pk"):
+    for weld in bare.select_related("project").prefetch_related("requirements").order_by("pk"):
         before = set(weld.required_methods())
         if added := methods - before:
             rows += [RequiredInspection(weld=weld, method=method) for method in sorted(added)]
@@ -60,5 +62,5 @@ def require_of_all(welds: QuerySet[Weld], methods: set[str], user: Person | None
     RequiredInspection.objects.bulk_create(rows, batch_size=1000)
     AuditEvent.objects.bulk_create(events, batch_size=1000)
     bare.update(revision=F("revision") + 1, revised_by=None)
-    for weld in welds.exclude(status=WeldStatus.NOT_INSPECTED).order_by("pk"):
+    for weld in welds.exclude(keeps_status).order_by("pk"):
         add_requirements(weld, methods, user)

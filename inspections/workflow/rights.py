@@ -10,8 +10,8 @@ WELD_LIMITS = ("efficiency", *Limits.BOUNDS)
 
 
 class RoleError(PermissionDenied):
-    def __init__(self, role: Role, deed: str) -> None:
-        super().__init__(f"It takes the role of {role.label.lower()} to {deed}.")
+    def __init__(self, role: Role, action: str) -> None:
+        super().__init__(f"You need the role of {role.label.lower()} to {action}.")
 
 
 def role_to_edit(model: type[Record], field: str = "") -> Role:

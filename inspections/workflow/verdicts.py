@@ -10,6 +10,7 @@ from inspections.models import Action, Decision, Role, Verdict, Weld, Withdrawal
 from inspections.notifications import events
 from inspections.workflow import repairs
 from inspections.workflow.changes import StaleRevisionError, changing
+from inspections.workflow.reasons import checked_reason
 
 
 def give_verdict(verdict: Verdict, user: Person, *, seen_revision: int | None) -> Verdict:
@@ -82,17 +83,14 @@ def withdraw_verdict(verdict: Verdict, user: Person, reason: str) -> None:
         require(user, weld, Role.INSPECTOR)
         if not weld.verdicts.meant().contains(verdict):
             raise StaleRevisionError("This verdict has been withdrawn already.")
-        if not reason.strip():
-            raise ValidationError("Give the reason why it was a mistake.")
-        withdrawal = Withdrawal(verdict=verdict, created_by=account(user), reason=reason.strip())
-        withdrawal.full_clean()
-        withdrawal.save()
+        reason = checked_reason(reason)
+        Withdrawal.objects.create(verdict=verdict, created_by=account(user), reason=reason)
         standing = weld.verdict
         # An acceptance may rely on the repair that this verdict ordered.
         relies = standing and standing.repair_id and standing.decision != verdict.decision
-        summary = f"Withdrew the verdict “{verdict}” as a mistake: {withdrawal.reason}"
+        summary = f"Withdrew the verdict “{verdict}” as a mistake: {reason}"
         change.record(verdict, summary, action=Action.REMOVE, reopens=bool(relies))
         if standing == verdict:
             change.decide(None)
         if verdict.repair and not verdict.repair.orders.meant().exists():
-            repairs.cancel_unused(weld, user, f"Its order was a mistake: {withdrawal.reason}")
+            repairs.cancel_unused(weld, user, f"Its order was a mistake: {reason}")

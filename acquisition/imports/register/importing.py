@@ -113,7 +113,7 @@ def _add_headings(job: RegisterImport, headings: list[str]) -> None:
 
 class _Importer:
     def __init__(self, job: RegisterImport, planner: Planner, user: Person) -> None:
-        self.job, self.planner, self.saver = job, planner, saving.Saver(user)
+        self.job, self.planner, self.saver = job, planner, saving.Saver(job.project, user)
         self.shown = {row["line"]: row for row in job.rows} if job.confirmed_at else {}
         self.count = 0
 

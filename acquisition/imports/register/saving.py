@@ -7,11 +7,12 @@ from django.db import IntegrityError
 
 from acquisition.imports.register.steps import EDITED, Action, Step
 from inspections.accounts.access import Person
-from inspections.models import Weld
+from inspections.models import Project, Weld
 from inspections.standards.repair_codes import split_code
 from inspections.workflow import adding, audit, editing, requirements
 from inspections.workflow.changes import changing
 from inspections.workflow.examinations import record_examination
+from inspections.workflow.locks import lock_project
 from inspections.workflow.passes import set_weld_passes
 from inspections.workflow.turns import Turns
 
@@ -20,7 +21,8 @@ FAILURES = (ValidationError, PermissionDenied, IntegrityError)
 
 
 class Saver:
-    def __init__(self, user: Person) -> None:
+    def __init__(self, project: Project, user: Person) -> None:
+        self.project = project
         self.user, self.turns = user, Turns(first=100, most=2000)
         self.statuses: adding.Statuses = {}
 
@@ -33,6 +35,7 @@ class Saver:
                 work, stop = work + _cost(steps[stop]), stop + 1
             if work:
                 with self.turns.take(work):
+                    lock_project(self.project.pk)
                     self._save_now(steps[start:stop])
             yield from steps[start:stop]
             start = stop

@@ -20,7 +20,7 @@ from acquisition.readers.spectra.series import number_passes
 from inspections.models import JobStatus, Upload
 from inspections.storage.measurements import Measurement, MeasurementError, Spectra
 from inspections.storage.outcomes import Progress
-from inspections.workflow.changes import lock
+from inspections.workflow.locks import lock_weld
 
 UNDER_WAY = (JobStatus.QUEUED, JobStatus.RUNNING)
 
@@ -84,7 +84,7 @@ def _in_memory(spectrum: Spectra) -> Spectra:
 def _take_over(lead: Upload, others: list[Upload]) -> set[int]:
     """End the jobs of those files that no other lead has taken, and give the ids of all parts."""
     if lead.weld_id:
-        lock(lead.weld_id)
+        lock_weld(lead.weld_id)
     # Two workers may lead the same series. The second finds here that it has become a part.
     list(Upload.objects.filter(batch=lead.batch).order_by("pk").select_for_update(no_key=True))
     if Upload.objects.filter(pk=lead.pk, status=JobStatus.RUNNING, claim=lead.claim).exists():

@@ -12,6 +12,7 @@ from inspections.models import Action, JobStatus, Kind, Procedure, Recording, Ro
 from inspections.models.baselines import Baseline, BaselineMember
 from inspections.models.spectroscopy import Recipe
 from inspections.workflow import audit, jobs
+from inspections.workflow.locks import lock_project
 from inspections.workflow.recordings import request_runs
 
 
@@ -27,7 +28,7 @@ def request_baseline(
     fit = set(members.candidates(procedure, kind).filter(pk__in=[one.pk for one in chosen]))
     if unfit := [str(one.weld) for one in chosen if one not in fit]:
         raise ValidationError(f"A baseline takes only sound welds. Leave out {', '.join(unfit)}.")
-    _lock(procedure)
+    lock_project(procedure.project_id)
     recipe = Recipe.objects.filter(plans__procedure=procedure).first()
     latest = procedure.baselines.filter(kind=kind).aggregate(number=Max("number", default=0))
     baseline = Baseline.objects.create(
@@ -50,7 +51,7 @@ def request_baseline(
 def put_in_use(baseline: Baseline, user: Person) -> None:
     """Later runs are judged against it, in place of the one before. Earlier results stand."""
     require(user, baseline, Role.MANAGER)
-    _lock(baseline.procedure)
+    lock_project(baseline.procedure.project_id)
     baseline.refresh_from_db()
     if baseline.status != JobStatus.DONE:
         raise ValidationError("This baseline has not been learned, so it cannot be used.")
@@ -65,7 +66,7 @@ def put_in_use(baseline: Baseline, user: Person) -> None:
 @transaction.atomic
 def take_out_of_use(baseline: Baseline, user: Person) -> None:
     require(user, baseline, Role.MANAGER)
-    _lock(baseline.procedure)
+    lock_project(baseline.procedure.project_id)
     _set_in_use(baseline, user, in_use=False)
 
 
@@ -79,10 +80,6 @@ def _set_in_use(baseline: Baseline, user: Person, *, in_use: bool) -> None:
         name = _named(baseline)
         audit.record(user, baseline, f"Put {name} in use" if in_use else f"Took {name} out of use")
     baseline.is_in_use = in_use
-
-
-def _lock(procedure: Procedure) -> None:
-    Procedure.objects.select_for_update(no_key=True).get(pk=procedure.pk)
 
 
 def _named(baseline: Baseline) -> str:

@@ -10,11 +10,12 @@ from django.db.models import QuerySet
 
 from analysis.numerics.ultrasound.classifier.scope import SetUp, out_of_scope
 from inspections.accounts.access import Person
-from inspections.models import Kind, Project, Recording, Weld
+from inspections.models import Kind, Recording, Weld
 from inspections.models.training import TrainedModel
 from inspections.storage import files
 from inspections.storage.measurements import Scan, ScanGroup
 from inspections.workflow import audit, recordings
+from inspections.workflow.locks import lock_project
 
 if TYPE_CHECKING:
     from analysis.numerics.ultrasound.classifier.model import ScanModel
@@ -64,7 +65,7 @@ def overlapping(model: TrainedModel) -> list[TrainedModel]:
 @transaction.atomic
 def activate(model: TrainedModel, user: Person | None) -> None:
     """Use a model for new analyses in place of any that overlap, unless it is retired."""
-    Project.objects.select_for_update(no_key=True).get(pk=model.project_id)
+    lock_project(model.project_id)
     if TrainedModel.objects.select_for_update(no_key=True).get(pk=model.pk).retired_at:
         return
     for other in overlapping(model):

@@ -6,12 +6,13 @@ from inspections.accounts.access import Person
 from inspections.models import Procedure
 from inspections.models.spectroscopy import Recipe, SpectraPlan
 from inspections.workflow import editing
+from inspections.workflow.locks import lock_project
 
 
 @transaction.atomic
 def assign(procedure: Procedure, user: Person | None, recipe: Recipe | None) -> SpectraPlan:
     """Later uploads follow it; earlier results stand. None means the default settings."""
-    Procedure.objects.select_for_update(no_key=True).get(pk=procedure.pk)
+    lock_project(procedure.project_id)
     plan = SpectraPlan.objects.filter(procedure=procedure).first() or SpectraPlan(
         procedure=procedure
     )

@@ -97,7 +97,7 @@ def test_only_an_inspector_removes_a_required_inspection(client, weld, sign_in):
     weld.requirements.create(method="scan")
 
     sign_in(Role.OPERATOR)
-    assert "takes the role of inspector" in edit(client, weld, required=["power"])().text
+    assert "need the role of inspector" in edit(client, weld, required=["power"])().text
     assert weld.requirements.get().method == "scan"
 
     sign_in(Role.INSPECTOR)
