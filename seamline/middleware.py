@@ -1,4 +1,4 @@
-"""Middleware for HEAD, compression, an unknown host and a full disk; and the client's address."""
+"""Middleware for HEAD, compression, unknown hosts and paths, a full disk; the client's address."""
 
 import ipaddress
 from collections.abc import Callable
@@ -12,8 +12,10 @@ from django.http import (
     JsonResponse,
     StreamingHttpResponse,
 )
+from django.middleware.common import CommonMiddleware
 from django.middleware.gzip import GZipMiddleware
 from django.utils.deprecation import MiddlewareMixin
+from django.views.defaults import page_not_found
 
 from inspections.storage.files import is_disk_full
 
@@ -65,6 +67,20 @@ class ExplainFullDisk(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         sentence = "The server's disk is full, so nothing was stored. Try again once it has room."
         return _refusal(request, sentence, 507) if is_disk_full(error) else None
+
+
+class AppendSlashToReads(CommonMiddleware):
+    """A redirected POST is repeated as a GET. Its sender would see 200, with nothing saved."""
+
+    def should_redirect_with_slash(self, request: HttpRequest) -> bool:
+        return request.method in ("GET", "HEAD") and super().should_redirect_with_slash(request)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if not request.path.startswith("/api/"):
+        return page_not_found(request, exception)
+    sentence = "There is no such address. Most end with a slash. /api/v1/docs/ lists them."
+    return _refusal(request, sentence, 404)
 
 
 def _refusal(request: HttpRequest, sentence: str, status: int) -> HttpResponse:

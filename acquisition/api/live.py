@@ -4,12 +4,12 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
-from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from acquisition.api.fields import Destination, Finite
+from inspections.api.negotiation import SafeJSONParser
 from inspections.api.views import require_anywhere
 from inspections.models import Role
 from inspections.models.intake import LiveView
@@ -40,7 +40,7 @@ class LiveSerializer(Destination):
 
 
 class Live(APIView):
-    parser_classes = (JSONParser,)
+    parser_classes = (SafeJSONParser,)
 
     @extend_schema(request=LiveSerializer, responses={204: None})
     def put(self, request: Request) -> Response:

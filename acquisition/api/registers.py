@@ -1,5 +1,6 @@
 """Sending a weld list over REST, and asking what became of its rows."""
 
+import io
 from collections import Counter
 from typing import Any
 
@@ -15,9 +16,22 @@ from acquisition.imports.register.steps import Action
 from inspections.accounts.access import permitted
 from inspections.api.fields import RecordSerializer, StrictSerializer, code, project_named
 from inspections.api.filters import filters_for
+from inspections.api.negotiation import SafeJSONParser
 from inspections.api.views import RecordViewSet, require_anywhere
 from inspections.models import Project, Role
 from inspections.models.register_imports import RegisterImport
+
+
+@extend_schema_field(str)
+class Answers(serializers.CharField):
+    """A JSON object of short texts, sent as one field of a form."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        parsed = SafeJSONParser().parse(io.BytesIO(super().to_internal_value(data).encode()))
+        text = serializers.CharField(max_length=40)
+        answers = serializers.DictField(child=text).run_validation(parsed)
+        serializers.ListField(child=serializers.CharField()).run_validation(list(answers))
+        return answers
 
 
 class NewRegister(StrictSerializer):
@@ -26,17 +40,12 @@ class NewRegister(StrictSerializer):
     dry_run = serializers.BooleanField(default=False, help_text="Report, and save nothing.")
     date_order = serializers.ChoiceField(("day_first", "month_first"), required=False)
     decimal = serializers.ChoiceField(("point", "comma"), required=False)
-    answers = serializers.JSONField(
+    answers = Answers(
         required=False, help_text='To `questions`, by their keys, as {"RT: RS": "required"}.'
     )
 
     def validate_project(self, code: str) -> Project:
         return project_named(code, self.context["request"].user, Role.OPERATOR)
-
-    def validate_answers(self, answers: Any) -> Any:
-        return serializers.DictField(child=serializers.CharField(max_length=40)).run_validation(
-            answers
-        )
 
 
 class ProblemSerializer(serializers.Serializer[Any]):

@@ -49,7 +49,7 @@ class NewReview(StrictSerializer):
 
     def validate(self, values: dict[str, Any]) -> dict[str, Any]:
         if values["action"] == Review.Action.RECLASSIFY and not values["defect"]:
-            raise serializers.ValidationError({"defect": ["Give the type that it really is."]})
+            raise serializers.ValidationError({"defect": ["Give the correct type."]})
         return values
 
 
@@ -79,7 +79,7 @@ class ReviewSerializer(OnWeldSerializer):
 
 
 class Reviews(RecordViewSet):
-    """What inspectors made of indications. The latest on each one counts."""
+    """Inspectors' reviews of indications. The latest of each indication counts."""
 
     serializer_class = ReviewSerializer
     filterset_class = filters_for(
@@ -115,15 +115,8 @@ class VerdictSerializer(OnWeldSerializer):
         model = Verdict
         fields = (
             *("decision", "standing", "standard", "level", "remark", "concession", "waived"),
-            *(
-                "recording_ids",
-                "run_ids",
-                "examination_ids",
-                "acceptance",
-                "repair",
-                "withdrawn_reason",
-                "created_by",
-            ),
+            *("recording_ids", "run_ids", "examination_ids", "acceptance", "repair"),
+            *("withdrawn_reason", "created_by"),
         )
 
     def get_standing(self, verdict: Verdict) -> bool:
@@ -152,7 +145,7 @@ class Verdicts(RecordViewSet):
     @extend_schema(request=Reason)
     @action(detail=True, methods=["post"])
     def withdraw(self, request: Request, pk: int) -> Response:
-        """It was a mistake. It leaves the rates, and a repair that it only ordered is void."""
+        """Withdraw a mistaken verdict. It leaves the rates. Its repair is void, unless begun."""
         verdict = permitted(request.user, Verdict, pk, Role.INSPECTOR)
         with writing():
             verdicts.withdraw_verdict(

@@ -1,6 +1,6 @@
-"""How records are spelt: others by the shop's own codes, and times in UTC."""
+"""Serializer fields and base classes. Records are named by the shop's codes; times are in UTC."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -29,11 +29,16 @@ def identifier(source: str | None = None, *, null: bool = False) -> serializers.
     return serializers.IntegerField(source=source, read_only=True, allow_null=null)
 
 
+def not_a_choice(choices: Iterable[object]) -> str:
+    names = ", ".join(str(each) for each in choices if each)
+    return f"This is not a valid choice. Choose from: {names}."
+
+
 def project_named(code: str, user: Person, role: Role) -> Project:
     """The project that a body names, in which the user must have this role."""
     projects: Any = visible(user, Project)
     if (project := projects.called(code)) is None:
-        raise serializers.ValidationError(f"You belong to no project {code!r}.")
+        raise serializers.ValidationError(f"You are not a member of a project {code!r}.")
     require(user, project, role)
     return project
 
@@ -99,10 +104,7 @@ class MethodField(serializers.ChoiceField):
         with suppress(ValueError):
             if (method := Method.named(str(data))) in self.methods:
                 return method.value
-        choices = ", ".join(method.code for method in self.methods)
-        raise serializers.ValidationError(
-            f"{data!r} is not a valid choice. Choose from: {choices}."
-        )
+        raise serializers.ValidationError(not_a_choice(method.code for method in self.methods))
 
 
 class MethodsField(serializers.ListField):
@@ -115,12 +117,17 @@ class MethodsField(serializers.ListField):
 
 class StrictSerializer(serializers.Serializer[Any]):
     def to_internal_value(self, data: Any) -> Any:
-        """Refuse a misspelt field, whose value would otherwise be lost without a word."""
-        known = [name for name, field in self.fields.items() if not field.read_only]
-        given = data if isinstance(data, Mapping) else ()
+        """Refuse a misspelt field, whose value would be lost, and `true` for the number 1."""
+        known = {name: field for name, field in self.fields.items() if not field.read_only}
+        given = data if isinstance(data, Mapping) else {}
         if unknown := [name for name in given if name not in (*known, "csrfmiddlewaretoken")]:
             message = f"This cannot be set. Choose from: {', '.join(known)}."
             raise serializers.ValidationError({name: [message] for name in unknown})
+        for name, field in known.items():
+            if isinstance(field, serializers.FloatField) and isinstance(given.get(name), bool):
+                raise serializers.ValidationError({name: [field.error_messages["invalid"]]})
+            if isinstance(field, serializers.ChoiceField):
+                field.error_messages["invalid_choice"] = not_a_choice(field.choices)
         return super().to_internal_value(data)
 
 

@@ -6,13 +6,14 @@ from typing import Any
 
 import django_filters
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import BigIntegerField, QuerySet
 from django.utils import timezone
 from django_filters.rest_framework import DjangoFilterBackend
 from drf_spectacular.utils import extend_schema_field
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 
+from inspections.api.fields import not_a_choice
 from inspections.api.paging import PageSerializer
 
 
@@ -35,7 +36,9 @@ def check(filterset: django_filters.FilterSet, also: Sequence[str] = ()) -> None
     known = [*fields, *also]
     errors = {name: list(messages) for name, messages in filterset.errors.items()}
     for name in filterset.data:
-        if name not in known:
+        if filterset.form.has_error(name, "invalid_choice"):
+            errors[name] = [not_a_choice(value for value, _ in fields[name].choices)]
+        elif name not in known:
             errors[name] = [f"Unknown filter. Choose from: {', '.join(known) or 'none here'}."]
         elif len(filterset.data.getlist(name)) > 1 and not isinstance(
             fields.get(name), forms.MultipleChoiceField
@@ -67,6 +70,9 @@ class MomentFilter(django_filters.IsoDateTimeFilter):
 class IdFilter(django_filters.Filter):
     field_class = forms.IntegerField
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, min_value=0, max_value=BigIntegerField.MAX_BIGINT, **kwargs)
+
 
 @extend_schema_field(bool)
 class FlagFilter(django_filters.TypedChoiceFilter):
@@ -78,6 +84,5 @@ class FlagFilter(django_filters.TypedChoiceFilter):
             *args,
             choices=[(word, word) for word in words],
             coerce=lambda word: word.lower() == "true",
-            error_messages={"invalid_choice": "Give true or false."},
             **kwargs,
         )

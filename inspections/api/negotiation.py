@@ -1,5 +1,6 @@
 """The formats of requests and answers."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,12 +11,18 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
 
-class ShallowJSONParser(JSONParser):
+class SafeJSONParser(JSONParser):
+    """Refuses JSON that is well formed, but could be neither stored nor quoted in an answer."""
+
     def parse(self, *args: Any, **kwargs: Any) -> Any:
         try:
-            return super().parse(*args, **kwargs)
+            data = super().parse(*args, **kwargs)
+            json.dumps(data, ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            raise ParseError("This JSON holds half of a surrogate pair.") from None
         except RecursionError:
             raise ParseError("This JSON is nested too deeply.") from None
+        return data
 
 
 class ByAddress(DefaultContentNegotiation):

@@ -13,6 +13,7 @@ from rest_framework import serializers, status
 from rest_framework.exceptions import APIException, PermissionDenied, ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.settings import api_settings
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
 from inspections.accounts.access import visible
@@ -81,9 +82,12 @@ def writing() -> Iterator[None]:
     except StaleRevisionError as error:
         raise Conflict(" ".join(error.messages)) from error
     except exceptions.ValidationError as error:
-        raise ValidationError(serializers.as_serializer_error(error)) from error
+        errors = serializers.as_serializer_error(error)
+        if general := errors.pop(exceptions.NON_FIELD_ERRORS, None):
+            errors[api_settings.NON_FIELD_ERRORS_KEY] = general
+        raise ValidationError(errors) from error
     except IntegrityError as error:
-        raise ValidationError({"detail": "Someone has just added the same."}) from error
+        raise ValidationError({"detail": "Someone else has just added this."}) from error
 
 
 def require_anywhere(request: Request, role: Role) -> None:

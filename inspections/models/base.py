@@ -26,7 +26,8 @@ def validate_printable(text: str) -> None:
 
 def validate_positive(value: float) -> None:
     if not 0 < value < 1e9:
-        raise ValidationError(f"{value:g} cannot be right. Enter a number above zero.")
+        remedy = "It is too large." if value > 0 else "Enter a number above zero."
+        raise ValidationError(f"{value:g} cannot be right. {remedy}")
 
 
 def is_past(day: date) -> bool:

@@ -86,6 +86,43 @@ def test_body_that_is_no_object_is_400(api, body):
     assert api.post("/api/v1/welds/", body, content_type="application/json").status_code == 400
 
 
+@pytest.mark.parametrize("body", [r'{"\ud800": 1}', r'{"own_columns": {"\ud800": "x"}}'])
+def test_half_a_surrogate_pair_is_400(api, weld, body):
+    response = api.patch(f"/api/v1/welds/{weld.pk}/", body, content_type="application/json")
+    assert (response.status_code, "surrogate" in response.text) == (400, True)
+
+
+def test_a_write_without_the_last_slash_is_refused_and_not_redirected(api, place):
+    response = api.post("/api/v1/welds", {**place, "code": "New"})
+
+    assert (response.status_code, "slash" in response.json()["detail"]) == (404, True)
+    assert api.get("/api/v1/welds").url == "/api/v1/welds/"
+
+
+@pytest.mark.parametrize(
+    ("values", "field", "words"),
+    [
+        ({"length_mm": True}, "length_mm", "valid number"),
+        ({"length_mm": 1e12}, "length_mm", "too large"),
+        ({"current_min_a": 150, "current_max_a": 100}, "non_field_errors", "Swap them"),
+    ],
+)
+def test_a_refusal_stands_under_its_field(api, place, values, field, words):
+    response = api.post("/api/v1/welds/", {**place, "code": "New", **values}, format="json")
+    assert words in response.json()[field][0]
+
+
+def test_a_wrong_choice_is_answered_with_the_right_ones(api, weld, place):
+    verdict = api.post("/api/v1/verdicts/", {**place, "weld": weld.code, "decision": "yes"})
+
+    assert "Choose from: accept, repair, reject." in verdict.text
+    assert "Choose from: accept, repair, reject." in api.get("/api/v1/verdicts/?decision=yes").text
+
+
+def test_an_id_beyond_any_database_is_400(api):
+    assert api.get("/api/v1/examinations/", {"weld_id": 10**30}).status_code == 400
+
+
 def test_same_weld_twice_is_refused(api, weld, place):
     response = api.post("/api/v1/welds/", {**place, "code": weld.code})
 
