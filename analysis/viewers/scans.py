@@ -69,7 +69,7 @@ def group_layout(request: HttpRequest, pk: int) -> JsonResponse:
             {"name": name, "title": view.title, "label": view.row_label, "span": view.span_mm}
             for name, view in (stored.views if stored else {}).items()
         ]
-    layout["gaps"] = [asdict(gap) for gap in gaps_of(recording, group)]
+    layout["gaps"] = [asdict(gap) for gap in gaps_of(recording, index)]
     layout["run"] = recording.result_id
     layout["marks"] = list(map(_mark, marks_of(recording)))
     return JsonResponse(layout)

@@ -1,18 +1,35 @@
 """Convert the runs, indications and reference welds that 0.1.0 stored."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from django.db import migrations
 from django.db.models import Exists, F, OuterRef
 
+Json = dict[str, Any]
 
-def rename_in_gaps(old: str, new: str, apps: Any, schema_editor: Any) -> None:
+
+def convert_gaps(convert: Callable[[Json, Json], Json], apps: Any, schema_editor: Any) -> None:
     runs = apps.get_model("inspections", "Run").objects
     for pk in list(runs.exclude(gaps=[]).values_list("pk", flat=True)):
         run = runs.filter(pk=pk)
-        gaps = run.values_list("gaps", flat=True).get()
-        run.update(gaps=[{new if key == old else key: gap[key] for key in gap} for gap in gaps])
+        gaps, summary = run.values_list("gaps", "summary").get()
+        run.update(gaps=[convert(gap, summary) for gap in gaps])
+
+
+def new_gap(gap: Json, summary: Json) -> Json:
+    """Among several groups of a scan, only the start of its reason told whose a gap was."""
+    names = [each["name"] or f"Group {n}" for n, each in enumerate(summary.get("groups", ()), 1)]
+    fitting = [name for name in names if gap["reason"].startswith(f"{name}: ")]
+    group = names.index(max(fitting, key=len)) if fitting else 0
+    segment_index = gap.pop("pass_index", 0)
+    return gap | {"segment_index": segment_index, "group": group}
+
+
+def old_gap(gap: Json, summary: Json) -> Json:
+    kept = {key: gap[key] for key in ("start", "end", "reason")}
+    return kept | {"pass_index": gap["segment_index"]}
 
 
 def mark_outdated(apps: Any, schema_editor: Any) -> None:
@@ -47,10 +64,7 @@ class Migration(migrations.Migration):
     dependencies = [("inspections", "0004_new_tables")]
 
     operations = [
-        migrations.RunPython(
-            partial(rename_in_gaps, "pass_index", "segment_index"),
-            partial(rename_in_gaps, "segment_index", "pass_index"),
-        ),
+        migrations.RunPython(partial(convert_gaps, new_gap), partial(convert_gaps, old_gap)),
         migrations.RunPython(mark_outdated, migrations.RunPython.noop),
         migrations.RunPython(make_baselines, migrations.RunPython.noop),
     ]

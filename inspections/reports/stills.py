@@ -53,7 +53,7 @@ def stills_of(recording: Recording, indications: Marks) -> list[Still]:
                 if each.peak and each.peak.group == index
             }
             with overview_of(recording, index) as overview:
-                stills += _scan_group_stills(recording, group, overview, marks)
+                stills += _scan_group_stills(recording, index, group, overview, marks)
     return stills
 
 
@@ -106,10 +106,10 @@ def _radiograph_still(recording: Recording, marks: Marks) -> Still:
 
 
 def _scan_group_stills(
-    recording: Recording, group: ScanGroup, overview: Overview | None, marks: Marks
+    recording: Recording, index: int, group: ScanGroup, overview: Overview | None, marks: Marks
 ) -> Iterator[Still]:
     if overview and overview.views and group.amplitude.shape[0] > 1:
-        yield _overview_still(recording, group, overview, marks)
+        yield _overview_still(recording, index, group, overview, marks)
     if group.amplitude.shape[1] == 1:
         return
     by_importance = sorted(
@@ -125,14 +125,14 @@ def _scan_group_stills(
 
 
 def _overview_still(
-    recording: Recording, group: ScanGroup, overview: Overview, marks: Marks
+    recording: Recording, index: int, group: ScanGroup, overview: Overview, marks: Marks
 ) -> Still:
     travel, plane = travel_of(recording, group), plane_of(group)
     edges = rasters.edges_of(travel.shown)[[*overview.column_starts, -1]]
     ends = (edges.min(), edges.max()) if np.ptp(edges) else (edges[0] - 1, edges[0] + 1)
     gaps = [
         np.interp((gap.start, gap.end), travel.own, travel.shown)
-        for gap in gaps_of(recording, group)
+        for gap in gaps_of(recording, index)
         if travel.own is not None
     ]
     count, panels = len(overview.views), []

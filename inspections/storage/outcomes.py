@@ -81,6 +81,7 @@ class Gap:
     start: float
     end: float
     segment_index: int = 0
+    group: int = 0  # Which of a scan's groups it belongs to.
     reason: str
 
 

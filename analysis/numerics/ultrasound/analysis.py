@@ -65,7 +65,7 @@ def analyse_scan(
         prefix = f"{group.name or f'Group {index + 1}'}: " if len(scan.groups) > 1 else ""
         trace, blind = _trace(group, result, on_seam)
         series.append(replace(trace, name=prefix + trace.name))
-        gaps += [replace(gap, reason=prefix + gap.reason) for gap in blind]
+        gaps += [replace(gap, group=index, reason=prefix + gap.reason) for gap in blind]
         own_notes = (
             *result.notes,
             *_level_notes(group, settings, left_out=len(result.reflectors) - len(listed)),

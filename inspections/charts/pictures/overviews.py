@@ -13,7 +13,6 @@ from inspections.models import Recording
 from inspections.storage.measurements import FloatArray, ScanGroup
 from inspections.storage.outcomes import Gap
 from inspections.storage.recordings import outcome_of
-from inspections.storage.summaries import ScanSummary
 
 TITLES = {
     "top": ("C-scan", "Offset (mm)"),
@@ -95,11 +94,7 @@ def travel_of(recording: Recording, group: ScanGroup) -> TravelAxis:
     return TravelAxis(own, alignment.to_mm(own), label, "mm")
 
 
-def gaps_of(recording: Recording, group: ScanGroup) -> list[Gap]:
-    """The stretches that this group did not inspect. Among several groups, each names its own."""
-    if (run := recording.result) is None:
-        return []
-    summary = recording.summary
-    several_groups = isinstance(summary, ScanSummary) and len(summary.groups) > 1
-    prefix = f"{group.name}: " if several_groups else ""
-    return [gap for gap in run.gaps if gap.reason.startswith(prefix)]
+def gaps_of(recording: Recording, index: int) -> list[Gap]:
+    """The stretches that the group with this index did not inspect."""
+    gaps = recording.result.gaps if recording.result else []
+    return [gap for gap in gaps if gap.group == index]

@@ -70,10 +70,12 @@ def test_a_scan_across_the_weld_is_not_shown_as_along_the_seam(client, weld, wor
     assert [view["name"] for view in layout["views"]] == ["bscan"]
 
 
-def test_each_group_shows_only_its_own_gaps(client, weld, work):
+@pytest.mark.parametrize("names", [("A", "B"), ("", ""), ("A", "A: root")])
+def test_each_group_shows_only_its_own_gaps(client, weld, work, names):
     has_data = np.ones((9, 3), bool)
     has_data[6:8] = False
-    recording = make_recording(weld, scan_of(sector(name="A"), sector(name="B", has_data=has_data)))
+    whole, holed = sector(name=names[0]), sector(name=names[1], has_data=has_data)
+    recording = make_recording(weld, scan_of(whole, holed))
     work()
 
     gaps = [get(client, "scan_group", recording, group=index).json()["gaps"] for index in (0, 1)]
