@@ -43,6 +43,11 @@ _METHOD = (
 _RT = re.compile(rf"\b({NDT_METHODS['radiograph']}|films?)\b")
 _NOT_RT = "|".join(words for method, words in NDT_METHODS.items() if method != "radiograph")
 _OTHER_TITLE = re.compile(rf"\b({_NOT_RT}) (report|results?|test(ing)?|inspection|examination)\b")
+_OF_WELDING = rf"wps{NUMBERED}|weld(ing)? date|date (welded|of welding)|welded( on)?"
+_ONLY_RT = (
+    "Only X-ray results are read here. Have an inspector use “Import a weld log”, or keep it as "
+    "an attachment."
+)
 _EXAMINED = r"(examined|tested|inspected|covered|coverage|film|shot|stretch|gepruft|prufbereich)"
 # A table may have several of these. The first says most exactly whose a row is.
 _JOBS = (
@@ -109,6 +114,7 @@ def _read_table(table: Table, found: dict[str, list[int]], options: ReadOptions)
     columns = {name: column for name, (column, *_) in found.items()}
     headings = list(enumerate(map(plain, table.header)))
     _require_rt(table, [column for column, text in headings if re.fullmatch(_METHOD, text)])
+    _refuse_weld_log(table, columns)
     if jobs := [column for job in _JOBS for column, text in headings if re.fullmatch(job, text)]:
         columns["job"] = jobs[0]
     particulars = read_particulars(table, options.date_order)
@@ -128,21 +134,35 @@ def _read_table(table: Table, found: dict[str, list[int]], options: ReadOptions)
     )
 
 
+def _refuse_weld_log(table: Table, columns: dict[str, int]) -> None:
+    """A weld log lists welds that were never shot. Here such a row would say "nothing found"."""
+    if "result" not in columns:
+        return
+    headings = [plain(heading) for heading in table.header]
+    names_others = any(
+        re.fullmatch(rf"({_NOT_RT})( (result|report|date).*)?", each) for each in headings
+    )
+    if not (names_others or any(re.fullmatch(_OF_WELDING, each) for each in headings)):
+        return
+    told = [columns[name] for name in ("result", "code", "from") if name in columns]
+    rows = map(table.cells, range(len(table)))
+    has_unshot = any(not "".join(row[column] for column in told).strip("-–") for row in rows)
+    names_rt = _RT.search(plain(" ".join([*table.preamble, *headings])))
+    if has_unshot or (names_others and not names_rt):
+        raise MeasurementError(f"This looks like a weld log. {_ONLY_RT}")
+
+
 def _require_rt(table: Table, method_columns: list[int]) -> None:
     """A list of visual tests has the same columns, and must not pass for a radiograph."""
-    remedy = (
-        "Only X-ray results are read here. Have an inspector import it as a register, or keep it "
-        "as an attachment."
-    )
     title = plain(" ".join(table.preamble))
     if _OTHER_TITLE.search(title) and not _RT.search(f"{title} {plain(' '.join(table.header))}"):
-        raise MeasurementError(f"Its title names another method than RT. {remedy}")
+        raise MeasurementError(f"Its title names another method than RT. {_ONLY_RT}")
     for column in method_columns:
         for row in range(len(table)):
             words = plain(table.cells(row)[column])
             if re.search(rf"\b({_NOT_RT})\b", words) and not _RT.search(words):
                 place = table.place(row, column)
-                raise MeasurementError(f"{place} names another method than RT. {remedy}")
+                raise MeasurementError(f"{place} names another method than RT. {_ONLY_RT}")
 
 
 def unit_factor(heading: str, factors: dict[str, float]) -> float:

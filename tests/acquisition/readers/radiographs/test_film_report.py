@@ -150,6 +150,23 @@ def test_results_of_another_method_are_not_taken_for_radiographs(rows):
     assert "another method than RT" in str(refusal(table(rows)))
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Weld", "VT result", "RT result"], ["W1", "ACC", "ACC"], ["W2", "ACC", ""]],
+        [["Weld", "WPS no.", "RT result"], ["W1", "P1", "ACC"], ["W2", "P1", "-"]],
+        [["Weld", "VT", "PT", "Result"], ["W1", "x", "x", "Accept"]],
+    ],
+)
+def test_a_weld_log_is_not_taken_for_radiographs(rows):
+    assert "looks like a weld log" in str(refusal(table(rows)))
+
+
+def test_a_report_may_name_the_wps_of_welds_that_were_all_shot():
+    rows = [["Weld", "WPS", "Code", "Result"], ["W1", "P1", "", "Accept"], ["W2", "P1", "2011", ""]]
+    assert len(read(table(rows)).results) == 2
+
+
 def test_a_table_may_name_rt_as_its_method():
     rows = [["PT Baja"], [], ["Weld", "Method", "Result"], ["W1", "VT + RT", "Accept"]]
 
