@@ -1,6 +1,7 @@
 """The attachments of a record: listing, adding and withdrawing them."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import cast
 
 from django.core.exceptions import ValidationError
@@ -12,9 +13,11 @@ from django.views.decorators.http import require_POST, require_safe
 from acquisition.ingest import attaching, intake
 from acquisition.pages.dropping import with_files
 from inspections.accounts.access import permitted, require, role_on
-from inspections.models import Attachment, Examination, Procedure, Role, Specimen, Welder
+from inspections.models import Attachment, Examination, Role
 from inspections.models.attachments import OWNERS, Owner
 from inspections.workflow import attachments
+
+MAX_SHARING = 200  # Other examinations that get a report in one request.
 
 
 @require_safe
@@ -34,11 +37,14 @@ def add(request: HttpRequest, pk: int, owner: str) -> HttpResponseBase:
         if empty := [file.name for file in files if not file.size]:
             return _render(request, record, [f"{empty[0]} is empty, so nothing was attached."])
 
+        others = _sharing(record) if "whole_report" in request.POST else []
+
         def attach_all() -> None:
             for file in files:
                 arrival = intake.store(file, file.name or "")
                 new = attaching.draft(arrival.file, arrival.name)
-                attachments.attach(new, record, request.user)
+                for each in (record, *others):
+                    attachments.attach(copy(new), each, request.user)
 
         return _act(request, record, attach_all)
 
@@ -69,6 +75,15 @@ def _find(request: HttpRequest, owner: str, pk: int) -> Owner:
     return cast(Owner, permitted(request.user, OWNERS[owner], pk))
 
 
+def _sharing(owner: Owner) -> list[Examination]:
+    """One NDT report usually covers several welds."""
+    if not isinstance(owner, Examination):
+        return []
+    found = Examination.objects.standing().in_report_of(owner).exclude(pk=owner.pk)
+    others = list(found.select_related("weld")[: MAX_SHARING + 1])
+    return others if len(others) <= MAX_SHARING else []
+
+
 def _act(request: HttpRequest, owner: Owner, action: Callable[[], None]) -> HttpResponse:
     try:
         action()
@@ -86,10 +101,11 @@ def _render(request: HttpRequest, owner: Owner, errors: list[str] | None = None)
     role = 0 if is_void else role_on(request.user, owner)
     context = {
         "owner": owner,
-        "is_card": isinstance(owner, Specimen | Procedure),
-        "says_empty": isinstance(owner, Welder),
+        "is_card": name in ("specimen", "procedure"),
         "rows": [(each, role >= attachments.role_to_withdraw(each)) for each in own],
         "may_add": role >= attachments.role_to_attach(owner),
+        "kind": name,
+        "sharing": len(_sharing(owner)),
         "add_url": f"acquisition:attach_to_{name}",
         "errors": errors,
     }

@@ -22,6 +22,15 @@ class ExaminationQuerySet(RecordQuerySet["Examination"]):
     def standing(self) -> Self:
         return self.filter(voided_at=None)
 
+    def in_report_of(self, examination: "Examination") -> Self:
+        """Those of its project and method that give the same report number."""
+        return self.exclude(report_number="").filter(
+            weld__project=examination.weld.project_id,
+            weld__removed_at=None,
+            method=examination.method,
+            report_number=examination.report_number,
+        )
+
 
 class Examination(Record):
     """It is voided, never edited.
