@@ -54,7 +54,6 @@ class MeaningsForm(forms.Form):
                 required=False,
             )
 
-    def answers(self) -> dict[str, str]:
-        return {
-            self.questions[name]["key"]: each for name, each in self.cleaned_data.items() if each
-        }
+    def new_answers(self) -> dict[str, str]:
+        given = {name: self.cleaned_data[name] for name in self.changed_data}
+        return {self.questions[name]["key"]: each for name, each in given.items() if each}

@@ -5,7 +5,7 @@ from collections import Counter
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
@@ -58,6 +58,7 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
     counts = Counter(row["action"] for row in job.rows)
     shown = request.GET.get("show", "")
     rows = [row for row in job.rows if shown in ("", row["action"])]
+    rows.sort(key=lambda row: not row.get("has_problem"))
     context = {
         "job": job,
         "counts": counts,
@@ -83,9 +84,8 @@ def answer(request: HttpRequest, pk: int) -> HttpResponse:
             options=job.options | {job.need: form.cleaned_data["answer"]}
         )
         jobs.retry(job)
-    elif (meanings := MeaningsForm(job, request.POST)).is_valid() and meanings.answers():
-        options = job.options | {"answers": job.options.get("answers", {}) | meanings.answers()}
-        _run_again(job, options=options)
+    else:
+        _take_answers(job, request.POST)
     return redirect("register:progress", pk)
 
 
@@ -97,9 +97,20 @@ def retry(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def confirm(request: HttpRequest, pk: int) -> HttpResponse:
+    """An answer that was changed repeats the dry run, since nobody has seen what it does."""
     job = permitted(request.user, RegisterImport, pk, Role.OPERATOR)
-    _run_again(job, confirmed_at=timezone.now(), confirmed_by=request.user.pk)
+    if not _take_answers(job, request.POST):
+        _run_again(job, confirmed_at=timezone.now(), confirmed_by=request.user.pk)
     return redirect("register:progress", pk)
+
+
+def _take_answers(job: RegisterImport, data: QueryDict) -> bool:
+    """Repeat the dry run if an answer is new, and say whether one was."""
+    meanings = MeaningsForm(job, data)
+    if not (meanings.is_valid() and (answers := meanings.new_answers())):
+        return False
+    _run_again(job, options=job.options | {"answers": job.options.get("answers", {}) | answers})
+    return True
 
 
 @transaction.atomic

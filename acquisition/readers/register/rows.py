@@ -204,6 +204,8 @@ class Rows:
             entry.texts.setdefault("welder", *stamps.values())
         if "" not in by_layer and all(len(own) == 1 for own in by_layer.values()):
             entry.pass_welders = {layer: own.pop() for layer, own in by_layer.items()}
+            if len(stamps) > 1:
+                self._note("Where a weld has several welders, each is recorded on their pass.")
         elif len(stamps) > 1:
             entry.notes.append(
                 "Its welders are only kept as text. A weld takes one each for root, fill and cap."

@@ -226,6 +226,24 @@ def test_an_answer_brings_the_rows_in_that_waited_for_it(shop):
     assert Weld.objects.get(code="1").required_methods() == ["radiograph"]
 
 
+def test_confirming_with_a_changed_answer_repeats_the_dry_run(shop):
+    job = shop.send("Spool;Weld;RT %\nS;1;10%\n")
+    [(kept, _), (required, _)] = job.questions[0]["choices"]
+
+    job = shop.post("confirm", job, meaning_0=required)
+    assert job.questions[0]["answer"] == required != kept
+    assert not Weld.objects.exists()
+
+    shop.post("confirm", job, meaning_0=required)
+    assert Weld.objects.get().required_methods() == ["radiograph"]
+
+
+def test_rows_with_a_problem_are_listed_first(shop):
+    page = shop.page(shop.send("Spool;Weld;Date\nS;good;\nS;bad;soon\n"))
+
+    assert page.index(">bad<") < page.index(">good<")
+
+
 def test_a_list_is_sent_over_rest(client, project, work):
     client.force_login(member(project))
 
