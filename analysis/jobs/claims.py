@@ -74,7 +74,12 @@ def stop(job: Job, error: str, outcome: JobStatus = JobStatus.FAILED, **values: 
     """End the job without a result. A person can queue it again."""
     error, values = _storable(error[:2000]), _storable(values)
     with suppress(ClaimLostError), finishing(job, outcome, error=error, **values) as change:
-        change.record(job, f"{job} stopped: {error}", action=Action.ANALYSE, reopens=False)
+        change.record(
+            job,
+            f"{job} stopped: {str(error).removeprefix(f'{job}: ')}",
+            action=Action.ANALYSE,
+            reopens=False,
+        )
         if outcome == JobStatus.FAILED:
             events.job_failed(job)
 

@@ -31,7 +31,7 @@ class FirstSteps:
 
     project: Project | None
     weld: Weld | None
-    uploaded: Upload | None
+    examined: Weld | None
     may_add: bool
 
 
@@ -96,10 +96,10 @@ def _drifting(user: Person, bar: FilterBar) -> QuerySet[DriftCheck]:
 def _first_steps(user: Person) -> FirstSteps | None:
     if visible(user, Verdict).exists():
         return None
-    uploads = visible(user, Upload.objects.standing()).filter(weld__isnull=False)
+    welds = visible(user, Weld.objects.standing())
     return FirstSteps(
         visible(user, Project).first(),
-        visible(user, Weld).first(),
-        uploads.select_related("weld").first(),
+        welds.first(),
+        welds.exclude(status=WeldStatus.NOT_INSPECTED).first(),
         visible(user, Project, Role.OPERATOR).exists(),
     )

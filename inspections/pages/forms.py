@@ -21,6 +21,7 @@ from .edit_form import EditForm
 from .suggestions import JOINT_WIDGETS, process_field
 
 LIMIT_NAMES = tuple(name for name in Limits.NAMES if name != "process")
+DEFAULTS_HELP = "Welds that have a verdict are not changed. For a share of the welds, add a lot."
 
 
 class RecordForm(EditForm, forms.ModelForm):
@@ -84,7 +85,10 @@ class MethodsField(forms.MultipleChoiceField):
     widget = forms.CheckboxSelectMultiple
 
     def __init__(self, label: str, help_text: str) -> None:
-        choices = [(each.value, each.long_name) for each in Method]
+        choices = [
+            (each.value, each.long_name)
+            for each in sorted(Method, key=lambda each: not each.finds_flaws)
+        ]
         super().__init__(label=label, help_text=help_text, choices=choices, required=False)
 
     def clean(self, value: Any) -> list[str]:
@@ -92,12 +96,12 @@ class MethodsField(forms.MultipleChoiceField):
 
 
 class ProjectForm(RecordForm):
-    required = MethodsField("Required by default", "For its new and undecided welds.")
+    required = MethodsField("Required of every weld", DEFAULTS_HELP)
 
     class Meta:
         model = Project
         fields = ("code", "name", "required")
-        help_texts = {"code": "The job or order number that files and imports will name."}
+        help_texts = {"code": "The job or order number."}
 
 
 class SpecimenForm(RecordForm):
@@ -139,7 +143,7 @@ class LimitsForm(RecordForm):
 
 class ProcedureForm(LimitsForm):
     process = process_field()
-    required = MethodsField("Required by default", "For its new and undecided welds.")
+    required = MethodsField("Required of every weld", DEFAULTS_HELP)
 
     class Meta:
         model = Procedure

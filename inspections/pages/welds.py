@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, F, Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from inspections.accounts.access import visible
-from inspections.models import PLANAR, Defect, Indication, Project, Role, Weld
+from inspections.models import PLANAR, Defect, Examination, Indication, Pass, Project, Role, Weld
 from inspections.search.exact_matches import ranks
 from inspections.search.review_queue import review_queue
 from inspections.search.sorts import order_of
@@ -18,8 +18,10 @@ from .paging import page_of
 
 DEFAULT_SORT = "-changed"
 MENUS = ("status", "project", "process", "welder", "procedure", "defect", "column")
+_RESULTS = Examination.objects.standing().only("weld", "method", "result")
 LISTED = Weld.objects.select_related("project", "specimen", "welder", "procedure").prefetch_related(
-    "passes__welder"
+    Prefetch("passes", Pass.objects.select_related("welder")),
+    Prefetch("examinations", _RESULTS, to_attr="standing_examinations"),
 )
 
 

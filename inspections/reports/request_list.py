@@ -7,6 +7,7 @@ from reportlab.platypus import Flowable
 
 from inspections.accounts.access import Person
 from inspections.evidence.lots.progress import Picked, Progress, State, picks_of_each
+from inspections.evidence.welders import stamps_of
 from inspections.models import Letterhead, Project
 from inspections.models.lots import Lot
 from inspections.reports import typesetting as ts
@@ -74,7 +75,7 @@ def _row(picked: Picked) -> list[ts.Cell]:
         [ts.text(weld, ts.STRONG), ts.text(weld.specimen)],
         lines(weld.line, weld.drawing),
         lines(weld.joint_type, weld.specimen.material, *joint),
-        lines(weld.welder, weld.procedure),
+        lines(stamps_of(weld), weld.procedure),
         picked.to_shoot,
         picked.pick.get_reason_display(),
         "",

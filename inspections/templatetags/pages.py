@@ -1,5 +1,7 @@
 """Template tags of the everyday pages."""
 
+from collections.abc import Iterable
+
 from django import template
 from django.contrib.auth.models import User
 from django.template.context import RequestContext
@@ -8,7 +10,7 @@ from django.utils.html import format_html
 from inspections.accounts.access import role_on
 from inspections.evidence.limits import ranges_in_words
 from inspections.evidence.welders import stamps_of
-from inspections.models import Limits, RegisterRecord
+from inspections.models import Limits, RegisterRecord, Verdict
 from inspections.notifications import inbox
 from inspections.templatetags.seamline import quantity
 from inspections.workflow.removing import VERBS, role_to_remove
@@ -23,6 +25,8 @@ _SECTIONS = {
     "procedures": "projects",
     "welders": "projects",
     "acceptance": "projects",
+    "lots": "projects",
+    "register": "welds",
 }
 
 
@@ -72,9 +76,28 @@ def removal(context: RequestContext, record: RegisterRecord) -> dict[str, object
 
 
 @register.filter
+def ranges(limits: Limits) -> list[tuple[str, str]]:
+    """Each quantity that has a limit, with its range."""
+    return [(name, text) for name, text in ranges_in_words(vars(limits)).items() if text]
+
+
+@register.filter
 def allowed(limits: Limits, quantity: str) -> str:
     """{{ procedure|allowed:"Current" }} gives "90–140 A", "≤ 140 A" or a dash."""
     return ranges_in_words(vars(limits))[quantity] or "–"
+
+
+@register.filter
+def any_has(records: Iterable[object], name: str) -> bool:
+    """Whether a column has anything to show."""
+    return any(getattr(each, name) for each in records)
+
+
+@register.filter
+def grounds(verdict: Verdict) -> list[str]:
+    """The examinations and recordings that a verdict was based on."""
+    entered = (each for each in verdict.examinations.all() if each.entered)
+    return [*map(str, entered), *map(str, verdict.recordings.all())]
 
 
 register.filter("welders", stamps_of)

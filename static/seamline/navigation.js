@@ -1,21 +1,13 @@
-// The top bar: "/" goes to the search box, and the menu closes when attention leaves it.
+// The top bar's search box, which "/" goes to.
 
-export function mount(menu, signal) {
-  const leave = (event) => (menu.open &&= menu.contains(event.target));
-  document.addEventListener("click", leave, { signal });
-  document.addEventListener("focusin", leave, { signal });
+export function mount(form, signal) {
   document.addEventListener(
     "keydown",
     (event) => {
-      if (event.key === "Escape" && menu.open) {
-        menu.open = false;
-        menu.querySelector("summary").focus();
-      } else if (event.key === "/" && !isTyping(event)) {
-        event.preventDefault();
-        const box = document.querySelector(".topbar [type=search]");
-        box.focus();
-        box.select();
-      }
+      if (event.key !== "/" || isTyping(event)) return;
+      event.preventDefault();
+      form.q.focus();
+      form.q.select();
     },
     { signal },
   );

@@ -43,9 +43,8 @@ def test_from_a_new_project_to_the_queue_at_tablet_width(page, server, tmp_path)
         page.reload()
     check()
 
-    for box in page.get_by_role("checkbox").all():
-        box.check()
-    page.get_by_role("button", name="Compare ticked").click()
+    page.get_by_label("Tick all").check()
+    page.get_by_role("button", name="Compare").click()
     expect(page.locator(".legend .traces")).to_have_count(2)
     check()
 

@@ -32,6 +32,7 @@ def test_from_a_spectrum_on_the_weld_page_to_a_recipe(server, page, tmp_path):
     page.goto(address)
     expect(page.locator("[data-plot=spectrum]")).to_contain_text("Ar II 434.81")
     page.get_by_role("button", name="Next frame").click()
+    page.get_by_text("Position on the seam").click()
     for start_mm, shown in (("500", r"^5\d\d\.\d mm"), ("", r"^\d\d\.\d mm")):
         page.get_by_label("Start (mm)").fill(start_mm)
         page.get_by_role("button", name="Align").click()

@@ -221,6 +221,7 @@ def picks_of(progress: Progress, weld: Weld | None = None) -> list[Picked]:
 def picks_of_each(lots: Sequence[Progress], weld: Weld | None = None) -> list[list[Picked]]:
     related = ("weld__specimen", "weld__welder", "weld__procedure", "created_by")
     picks = Pick.objects.filter(lot__in=[each.lot for each in lots]).select_related(*related)
+    picks = picks.prefetch_related("weld__passes__welder")
     by_lot = defaultdict(list)
     for pick in picks.filter(weld=weld) if weld else picks:
         by_lot[pick.lot_id].append(pick)

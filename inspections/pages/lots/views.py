@@ -49,8 +49,8 @@ def _form(request: HttpRequest, lot: Lot, title: str, back: str) -> HttpResponse
     if form.saved():
         return redirect(lot)
     note = (
-        "The lot holds each weld that fits all that you choose of welder, WPS, line and dates. "
-        "After its first draw, these and its method are fixed, but for its last day."
+        "Choose a welder, a WPS or a line. The lot holds the welds that match all you choose. "
+        "After the first draw, its scope and method are fixed, except for its last day."
     )
     context = {"form": form, "title": title, "project": lot.project, "back": back, "note": note}
     return render(request, "inspections/pages/form.html", context)
@@ -78,7 +78,9 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
         "lot": lot,
         "progress": progress,
         "picks": Paginator(picks_of(progress), PAGE_SIZE).get_page(request.GET.get("page")),
-        "rejected": lot.project.welds.filter(pk__in=rejected[:PAGE_SIZE]).order_by("sort_key"),
+        "rejected": lot.project.welds.filter(pk__in=rejected[:PAGE_SIZE])
+        .select_related("specimen")
+        .order_by("sort_key"),
         "suspects": suspects[:LISTED_SUSPECTS],
         "suspect_count": len(suspects),
         "draws": lot.draws.select_related("created_by").prefetch_related("picks"),

@@ -162,7 +162,7 @@ def _verdict(request: HttpRequest, weld: Weld, form: VerdictForm, **shown: Any) 
         "form": form,
         "kept": weld.verdict and Assessment.kept_by(weld.verdict),
         "passed": [
-            each.label
+            each.in_sentence
             for each in evidence.required
             if not evidence.shortfall(each) and not evidence.is_rejected_by(each)
         ],

@@ -144,7 +144,8 @@ def test_the_right_role_adds_and_edits_with_a_trace(client, weld, sign_in, name,
     add = reverse(f"inspections:{name}_add", args=[weld.project_id])
     sign_in(role)
 
-    assert f"Added {name} first." in client.post(add, {field: "first"}, follow=True).text
+    noun = "WPS" if name == "procedure" else name
+    assert f"Added {noun} first." in client.post(add, {field: "first"}, follow=True).text
     assert "exists already" in client.post(add, {field: "first"}).text
     record = getattr(weld.project, f"{name}s").get(**{field: "first"})
     change = reverse(f"inspections:{name}_edit", args=[record.pk])
