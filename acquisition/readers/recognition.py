@@ -142,6 +142,9 @@ def read_tabular(sheets: list[Sheet], options: ReadOptions) -> Tabular:
 
 
 def _read_recognised(sheet: Sheet, options: ReadOptions) -> Tabular | None:
+    # First, since a flaw's from, to and code are rising numbers, as wavelengths are.
+    if report := read_film_report(sheet, options, might_be_log=True):
+        return report
     if frames := find_frame_rows(sheet, options.decimal):
         return read_frame_rows(frames, options)
     table = table_of_values(sheet, options.decimal)
@@ -150,7 +153,7 @@ def _read_recognised(sheet: Sheet, options: ReadOptions) -> Tabular | None:
     if table and is_wide and find_wavelength_column(table, by_values=not table.header[0]) == 0:
         return read_pixel_rows(table, 0, options)
     electrical = guess_columns(table).electrical if table else set()
-    if report := read_film_report(sheet, options, might_be_log=bool(electrical)):
+    if not electrical and (report := read_film_report(sheet, options, might_be_log=False)):
         return report
     if table and (len(electrical) > 1 or options.columns):
         return read_power_log(table, options)

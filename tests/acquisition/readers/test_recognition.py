@@ -26,6 +26,20 @@ def test_the_content_decides_whatever_the_name_says(samples, name, kind):
     assert isinstance(read((samples / name).read_bytes(), "spectrum.png"), kind)
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["T-1,10,20,100,reject,", "T-2,10,20,100,reject,"],
+        ["SEC-9,10,20,100,reject,"],
+        ["W1,10,20,401,reject,second shot"],
+        ["W1,410,420,501,reject,2nd time", "W2,10,20,401,reject,"],
+    ],
+)
+def test_x_ray_results_are_not_taken_for_spectra_by_a_word_of_time_in_a_row(rows):
+    report = read("\n".join(["weld,from,to,code,result,remark", *rows]))
+    assert [each.acceptable for each in report.results] == [False] * len(rows)
+
+
 def test_a_zip_of_one_file_gives_what_that_holds():
     assert isinstance(read(zipped({"log.csv": LOG})), PowerLog)
 
