@@ -6,6 +6,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
 
 from analysis.jobs.claims import finishing
 from inspections.accounts.access import visible
@@ -17,6 +18,7 @@ from inspections.storage.outcomes import Progress
 from inspections.workflow import editing, requirements
 from inspections.workflow.changes import changing
 from inspections.workflow.examinations import record_examination
+from inspections.workflow.locks import lock_project
 from inspections.workflow.verdicts import give_verdict
 
 NAMED: dict[str, Any] = {"welder": Welder, "procedure": Procedure}
@@ -32,9 +34,12 @@ def run_batch(batch: Batch, progress: Progress) -> None:
         try:
             if not (weld := visible(user, Weld).filter(pk=pk).first()):
                 raise PermissionDenied("It is no longer in your projects.")
-            with changing(pk, user):
-                weld.refresh_from_db()
-                OPERATIONS[batch.operation](batch, user, weld, revision)
+            with transaction.atomic():
+                if "own_columns" in batch.values:  # A new heading changes the project.
+                    lock_project(weld.project_id)
+                with changing(pk, user):
+                    weld.refresh_from_db()
+                    OPERATIONS[batch.operation](batch, user, weld, revision)
         except ValidationError as error:
             refusals[str(pk)] = error.messages
         except PermissionDenied as error:

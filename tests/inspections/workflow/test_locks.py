@@ -3,11 +3,24 @@
 import pytest
 from django.db.models import QuerySet
 
+from acquisition.imports.batches import run_batch
 from acquisition.ingest import edit_recording
-from inspections.models import Project, Recording, Weld
+from inspections.models import Batch, Project, Recording, Weld
 from inspections.models.lots import Lot
+from inspections.storage.outcomes import no_progress
 from inspections.workflow import editing, lots, recordings, removing
 from tests.factories import ProcedureFactory, WeldFactory, analysed, decide, examine, member
+
+
+def batch_for(weld, user):
+    return Batch.objects.create(
+        operation="edit",
+        values={"own_columns": {"PWHT": "yes"}},
+        seen=[[weld.pk, weld.revision]],
+        status="running",
+        created_by=user,
+    )
+
 
 CHANGES = {
     "own column": lambda weld, user: editing.update(weld, {"own_columns": {"PWHT": "yes"}}, user),
@@ -15,6 +28,7 @@ CHANGES = {
     "defaults": lambda weld, user: editing.update(weld.project, {"required": ["VT"]}, user),
     "limits": lambda weld, user: editing.update(weld.procedure, {"current_max_a": 90}, user),
     "specimen": lambda weld, user: editing.update(weld.specimen, {"material": "S355"}, user),
+    "batch": lambda weld, user: run_batch(batch_for(weld, user), no_progress),
     "void": lambda weld, user: removing.remove(weld.specimen, user, "Twice"),
     "runs": lambda weld, user: recordings.request_runs(Recording.objects.all(), user),
     "draw": lambda weld, user: lots.pick_due(Lot.objects.get(), "random", user),
