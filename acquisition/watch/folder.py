@@ -12,8 +12,7 @@ from typing import IO, NamedTuple
 
 from acquisition.ingest.clutter import CLUTTER
 from inspections.models import StoredFile
-
-CHUNK_BYTES = 2**20
+from inspections.storage.files import CHUNK_BYTES
 
 
 class FileState(NamedTuple):

@@ -15,6 +15,7 @@ from analysis.spectroscopy import figures
 from inspections.accounts.access import permitted, rights
 from inspections.charts.figures import Figure
 from inspections.models import Kind, Recording
+from inspections.pages.query_numbers import query_number
 from inspections.storage.recordings import measurement_of, outcome_of
 
 SPECTRA = Recording.objects.filter(kind=Kind.SPECTRA).select_related("weld__project", "result")
@@ -32,7 +33,7 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "recording": recording,
         "run": run,
-        "at": _number(request, "at"),
+        "at": query_number(request, "at"),
         "heat_map": heat_map,
         "change": change,
         "axis": {"origin": axis.time_s(0), "scale": axis.time_s(1) - axis.time_s(0)},
@@ -46,7 +47,7 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
 def frame(request: HttpRequest, pk: int) -> HttpResponse:
     """The viewer that the weld page shows under its tracks."""
     recording = permitted(request.user, SPECTRA, pk)
-    context = {"recording": recording, "at": _number(request, "at"), "on_weld_page": True}
+    context = {"recording": recording, "at": query_number(request, "at"), "on_weld_page": True}
     return render(request, "analysis/spectroscopy/frame.html", context)
 
 
@@ -57,9 +58,9 @@ def fit(request: HttpRequest, pk: int) -> JsonResponse:
     run, model = recording.result, None
     with measurement_of(recording) as spectra:
         time_s, wavelength_nm = spectra.time_s, spectra.wavelength_nm
-        if (number := _number(request, "frame")) is not None:
+        if (number := query_number(request, "frame")) is not None:
             index = int(min(max(number, 0), time_s.size - 1))
-        elif (at := _number(request, "at")) is not None:
+        elif (at := query_number(request, "at")) is not None:
             index = int(abs(time_s - np.clip(at, time_s[0], time_s[-1])).argmin())
         else:
             middle = (run.segments[0].start + run.segments[0].end) / 2 if run else time_s[0]
@@ -90,14 +91,6 @@ def fit(request: HttpRequest, pk: int) -> JsonResponse:
     else:
         answer["notice"] = run.inconclusive if run else "These spectra have not been analysed."
     return JsonResponse(answer)
-
-
-def _number(request: HttpRequest, name: str) -> float | None:
-    try:
-        value = float(request.GET.get(name, ""))
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None
 
 
 def _facts(model: PlasmaModel, found: FrameFit) -> list[tuple[str, str]]:

@@ -1,12 +1,12 @@
 """What both viewers take from a request."""
 
-import math
 from typing import Any
 
 from django.http import Http404, HttpRequest
 
 from inspections.accounts.access import permitted, rights
 from inspections.models import Indication, Kind, Recording, Role
+from inspections.pages.query_numbers import query_number
 
 
 def recording_for(request: HttpRequest, pk: int, kind: Kind, role: Role = Role.VIEWER) -> Recording:
@@ -40,15 +40,7 @@ def index_from(request: HttpRequest, name: str, count: int) -> int:
 
 def opening_place(request: HttpRequest) -> dict[str, float | None]:
     """Where a viewer starts: at a place in the recording's own axis, or on an indication."""
-
-    def number(name: str) -> float | None:
-        try:
-            value = float(request.GET.get(name, ""))
-        except ValueError:
-            return None
-        return value if math.isfinite(value) else None
-
-    return {name: number(name) for name in ("at", "indication")}
+    return {name: query_number(request, name) for name in ("at", "indication")}
 
 
 def marks_of(recording: Recording) -> list[Indication]:

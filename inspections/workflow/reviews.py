@@ -25,19 +25,11 @@ PENETRATION_MM = 3  # A root bead may stand this far below the wall, and hold a 
 
 
 def review(new: Review, user: Person, *, seen_review_id: int | None) -> Review:
-    """Save an inspector's word on `new.indication`, unless another's came in between."""
+    """Save a review of `new.indication`, unless another came after the one that was seen."""
     with changing(new.indication.weld_id, user) as change:
         require(user, change.weld, Role.INSPECTOR)
         indication = Indication.objects.get(pk=new.indication_id)
-        if not indication.current:
-            raise StaleRevisionError(
-                "A later analysis or a withdrawal has replaced this indication."
-            )
-        if indication.review_id != seen_review_id:
-            raise StaleRevisionError(
-                f"Meanwhile: {indication.review}. Read that, then decide again."
-            )
-
+        require_as_seen(indication, seen_review_id)
         if new.action == Review.Action.GEOMETRY and not indication.geometry:
             raise ValidationError("This was not found to be geometry. Dismiss it, with a reason.")
         if indication.is_geometry and new.action == Review.Action.CONFIRM and not new.defect:
@@ -72,6 +64,13 @@ def review(new: Review, user: Person, *, seen_review_id: int | None) -> Review:
             new, f"{summary}: {new.reason}".removesuffix(": "), changes, action=Action.REVIEW
         )
         return new
+
+
+def require_as_seen(indication: Indication, seen_review_id: int | None) -> None:
+    if not indication.current:
+        raise StaleRevisionError("This indication has been replaced, merged or withdrawn.")
+    if indication.review_id != seen_review_id:
+        raise StaleRevisionError(f"Meanwhile: {indication.review}. Read that, then decide again.")
 
 
 def confirm_geometry(weld: Weld, seen_ids: Collection[int], user: Person) -> None:

@@ -17,7 +17,8 @@ from inspections.evidence.alignment import place
 from inspections.evidence.machine_values import keep_machine_values
 from inspections.models import ISO_CODES, Action, Indication, Review, ReviewState, Role, SizedBy
 from inspections.workflow import audit
-from inspections.workflow.changes import Change, StaleRevisionError, changing
+from inspections.workflow.changes import Change, changing
+from inspections.workflow.reviews import require_as_seen
 
 
 @dataclass(frozen=True)
@@ -148,13 +149,10 @@ def merge(
 
 
 def _for_sizing(seen: Indication, change: Change, user: Person, judgement: Judgement) -> Indication:
-    """The indication as it is now, with the machine's values put by."""
+    """The indication as it is now, with a copy kept of what the analysis measured."""
     require(user, change.weld, Role.INSPECTOR)
     indication = Indication.objects.select_related("recording", "run").get(pk=seen.pk)
-    if not indication.current:
-        raise StaleRevisionError("This indication has been replaced, merged or withdrawn.")
-    if indication.review_id != seen.review_id:
-        raise StaleRevisionError(f"Meanwhile: {indication.review}. Read that, then decide again.")
+    require_as_seen(indication, seen.review_id)
     if indication.is_signal or indication.is_reported:
         raise ValidationError("Only what is seen in a scan or on a film can be sized.")
     if not indication.stands and not judgement.defect:

@@ -21,8 +21,8 @@ from analysis.numerics.plasma.channels import (
 )
 from analysis.numerics.plasma.corrections import describe_pixels, same_pixels
 from analysis.numerics.plasma.departures import SLOPE_REACH, Departure
-from analysis.numerics.plasma.identification import MAD_TO_SIGMA
 from analysis.numerics.plasma.levels import local_scatter
+from analysis.numerics.spread import MAD_TO_SIGMA
 from inspections.storage.measurements import BoolArray, FloatArray
 from inspections.storage.outcomes import Series
 

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
+from analysis.numerics.spread import MAD_TO_SIGMA
 from inspections.storage.measurements import BoolArray, FloatArray
 
 # The weakest evidence that names a species, in standard errors of its fitted amount.
@@ -20,7 +21,6 @@ MIN_RELATIVE_GAIN = 0.002  # Of the variance explained so far. Less does not mov
 MIN_TRANSIENT_SPECTRA = 10  # Fewer give no usual level for a species to rise from.
 MIN_TRANSIENT_SIGNIFICANCE = 7.0  # Higher than for the rest, since many spectra are searched.
 MISFIT_PX, MISFIT_WIDTHS = 9, 6  # The local misfit is averaged over a line and its surroundings.
-MAD_TO_SIGMA = 1.48  # For a normal distribution.
 
 
 def unit_rows(rows: FloatArray) -> FloatArray:

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from analysis.numerics.plasma.continuum import Continuum
-from analysis.numerics.plasma.identification import MAD_TO_SIGMA, unit_rows
+from analysis.numerics.plasma.identification import unit_rows
 from analysis.numerics.plasma.lines import BOLTZMANN_EV_K, Species
 from analysis.numerics.plasma.settings import TemperatureMethod
 from analysis.numerics.plasma.synthetic import Conditions, line_profiles, templates
+from analysis.numerics.spread import MAD_TO_SIGMA
 from inspections.storage.measurements import FloatArray
 
 PAPER_PAIR_NM = (460.957, 487.986)  # Ar II

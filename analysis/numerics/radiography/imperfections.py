@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 
 from analysis.numerics.radiography.candidates import Candidate, gaps_mm
 from analysis.numerics.radiography.strip import PIXEL_MM, Strip
+from analysis.numerics.spread import MAD_TO_SIGMA
 
 # Length over width. ASME VIII calls an indication linear from 3; between the two it has no type.
 MAX_ROUND_ASPECT = 2.5
@@ -33,7 +34,6 @@ LINE_LENGTHS_MM = (2.0, 8.0)
 LINE_WEIGHTS = (0.9, 1.4)
 CLUSTER_GAP_MM = 4.0
 MIN_CLUSTER_PORES = 4
-MAD_TO_DEVIATION = 1.48  # For a normal spread.
 MIN_PORES_SHARE = 0.7  # Of a place's area. Where round spots cover so much, it is made of pores.
 
 Links = NDArray[np.bool_]  # (n, n): which candidates belong together
@@ -144,7 +144,7 @@ def _wander_mm(line: Candidate, strip: Strip) -> float:
         across[part] - np.polynomial.Polynomial.fit(columns[part], across[part], 1)(columns[part])
         for part in stretches
     ]
-    return MAD_TO_DEVIATION * float(np.median(np.abs(np.concatenate(strays)))) * PIXEL_MM
+    return MAD_TO_SIGMA * float(np.median(np.abs(np.concatenate(strays)))) * PIXEL_MM
 
 
 def _is_round(place: Candidate) -> bool:

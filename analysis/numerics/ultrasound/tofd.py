@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.numerics.spread import MAD_TO_SIGMA
 from analysis.numerics.ultrasound.coverage import LOST_COUPLING, NO_DATA, usual_step
 from analysis.numerics.ultrasound.detection import Suggestion, rising_axis
 from analysis.numerics.ultrasound.geometry import locate
@@ -31,7 +32,6 @@ AVERAGED_MM = 2.0  # Of travel: well under the beam's width, so it costs no reso
 END_SHARE = 0.1  # A tip's strength says little of its flaw, which ends where it fades by 20 dB.
 SAG_PERIODS = 0.1  # The least delay of the back wall under a tip that shows a break.
 SAG_DEVIATIONS = 4.0  # Of the back wall's delay elsewhere, where it follows the thickness.
-MAD_TO_DEVIATION = 1.48  # For a normal spread.
 SOUND_ROWS = 50  # The fewest from which that deviation can be told.
 FULL_CHANGE = 2.0  # A wave that is wholly lost. No greater change may shorten a flaw.
 TIP_SHARE = 0.25  # Of the highest tip: what is 12 dB lower is its ringing.
@@ -173,7 +173,7 @@ def _back_wall_sags(image: TofdImage, stretch: Stretch) -> bool:
     after = delay[stretch.last : stretch.last + length // 4 + 1].min()
     elsewhere = np.delete(delay, np.s_[stretch.first : stretch.last + 1])
     wander = np.median(np.abs(elsewhere - np.median(elsewhere))) if elsewhere.size else 0
-    least = SAG_DEVIATIONS * MAD_TO_DEVIATION * wander * (elsewhere.size >= SOUND_ROWS)
+    least = SAG_DEVIATIONS * MAD_TO_SIGMA * wander * (elsewhere.size >= SOUND_ROWS)
     return bool(np.median(under) - max(before, after) >= max(least, SAG_PERIODS))
 
 
