@@ -41,11 +41,15 @@ def check_contents(archive: zipfile.ZipFile) -> None:
             f"It unpacks to {size / 2**20:,.0f} MiB, and the limit is "
             f"{MAX_UNPACKED_BYTES // 2**20:,} MiB. Split it, or save it as CSV or .npz."
         )
-    usual = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-    if any(entry.flag_bits & 1 or entry.compress_type not in usual for entry in entries):
+    if not all(map(can_unpack, entries)):
         raise MeasurementError(
             "It has a password or an unusual compression. Zip it again with the default settings."
         )
+
+
+def can_unpack(entry: zipfile.ZipInfo) -> bool:
+    is_encrypted = entry.flag_bits & 1
+    return not is_encrypted and entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 def unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:

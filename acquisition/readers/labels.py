@@ -9,11 +9,11 @@ from typing import IO
 
 from acquisition.readers import open_measurement
 from acquisition.readers.options import DecimalMark
-from acquisition.readers.radiographs.film_report import MM_PER_UNIT, unit_factor
 from acquisition.readers.recognition import prefix_errors, read_sheets
 from acquisition.readers.tables.headers import table_of_names
 from acquisition.readers.tables.numbers import parse_number
 from acquisition.readers.tables.table import Table, plain
+from acquisition.readers.vocabulary import MM_PER_UNIT, unit_factor
 from analysis.numerics.ultrasound.classifier.labels import (
     DEFECTS,
     MOST_IMAGES,

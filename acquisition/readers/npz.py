@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from acquisition.readers.archives import report_damage
 from acquisition.readers.array_limits import check_declared_size
+from acquisition.readers.texts import printable
 from acquisition.readers.tofd import check_time_base
 from acquisition.readers.zipped_arrays import ZippedArray
 from inspections.storage.measurements import (
@@ -102,7 +103,7 @@ class _Arrays:
         array = ZippedArray(self._file, self._archive, self.entries[name])
         with report_damage(name):
             text = " ".join(array.whole(limit_bytes=MAX_TEXT_BYTES).astype(str).flat)
-        return "".join(filter(str.isprintable, text))
+        return printable(text)
 
     def provenance(self, file_format: str) -> Provenance:
         stamp = self.text("recorded_at")
@@ -209,7 +210,7 @@ def _scan(arrays: _Arrays) -> Scan:
             position_mm, amplitude = position_mm[::-1].copy(), saved.whole()[::-1]
         _check_order("position_mm", position_mm, repeats=True)
 
-    is_tofd = arrays.text("technique").strip().lower() == "tofd"
+    is_tofd = arrays.text("technique").lower() == "tofd"
     # A TOFD depth comes from time alone, so that file can do without an angle.
     needs_angles = "angles_deg" in arrays or not is_tofd
     angles_deg = per_beam("angles_deg", -89.9, 89.9) if needs_angles else np.zeros(beams)
@@ -253,7 +254,7 @@ def _technique(
     arrays: _Arrays, angles_deg: FloatArray
 ) -> Literal["conventional", "sectorial", "linear", "tofd"]:
     """Only TOFD has to be named. The others are told by their beams."""
-    named = arrays.text("technique").strip()
+    named = arrays.text("technique")
     if named.lower() == "tofd":
         if angles_deg.size > 1:
             raise MeasurementError(

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from acquisition.readers.archives import report_damage
+from acquisition.readers.archives import can_unpack, report_damage
 from acquisition.readers.array_limits import check_finite
 from inspections.storage.measurements import MeasurementError
 
@@ -27,10 +27,7 @@ class ZippedArray:
     def __init__(self, file: IO[bytes], archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> None:
         self.name = entry.filename.removesuffix(".npy")
         self._file, self._entry = file, entry
-        if entry.flag_bits & 1 or entry.compress_type not in (
-            zipfile.ZIP_STORED,
-            zipfile.ZIP_DEFLATED,
-        ):
+        if not can_unpack(entry):
             raise MeasurementError(
                 f"{self.name} is encrypted, or compressed in a way that NumPy does not write. "
                 "Save it with numpy.savez or numpy.savez_compressed."

@@ -14,7 +14,7 @@ import h5py
 
 from acquisition.readers.nde.groups import read_group
 from acquisition.readers.nde.hdf5 import read_text, report_damage
-from acquisition.readers.nde.setup import GroupSetup, Node, describe_group, printable
+from acquisition.readers.nde.setup import GroupSetup, Node, describe_group
 from inspections.storage.measurements import MeasurementError, Provenance, Scan
 
 MAX_GROUPS = 32
@@ -115,7 +115,7 @@ def _read_origin(file: h5py.File) -> Node:
         values = {key: file.attrs.get(name) for key, name in _ROOT_ATTRIBUTES.items()}
     return Node(
         {
-            key: printable(value.decode(errors="replace")) if isinstance(value, bytes) else value
+            key: value.decode(errors="replace") if isinstance(value, bytes) else value
             for key, value in values.items()
         }
     )

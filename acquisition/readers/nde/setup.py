@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from acquisition.readers.texts import printable
 from inspections.storage.measurements import MeasurementError
 
 MAX_NAME_LENGTH = 80
@@ -70,7 +71,7 @@ class Node:
 
     def text(self, key: str) -> str:
         value = self._fields.get(key)
-        return printable(value) if isinstance(value, str) else ""
+        return printable(value, MAX_NAME_LENGTH) if isinstance(value, str) else ""
 
     def number(
         self, key: str, low: float = -1e12, high: float = 1e12, *, default: float | None = None
@@ -85,10 +86,6 @@ class Node:
                 f"The set-up's {self._name}{key} is {value!s:.24}, outside {low:g} to {high:g}."
             )
         return float(value)
-
-
-def printable(text: str) -> str:
-    return "".join(filter(str.isprintable, text[:MAX_NAME_LENGTH])).strip()
 
 
 @dataclass(frozen=True)

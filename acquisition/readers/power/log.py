@@ -16,9 +16,9 @@ from acquisition.readers.power.columns import (
     gives_energy,
 )
 from acquisition.readers.power.quantities import ELECTRICAL, QUANTITIES
+from acquisition.readers.tables.cells import Cells, distinct_cells
 from acquisition.readers.tables.columns import Numbers, Readings, Texts, read_columns
 from acquisition.readers.tables.settings import channel_settings
-from acquisition.readers.tables.stamps import Cells, distinct_cells
 from acquisition.readers.tables.table import Table, plain
 from acquisition.readers.tables.times import spread_repeats
 from inspections.storage.measurements import (

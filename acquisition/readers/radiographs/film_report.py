@@ -19,22 +19,18 @@ from acquisition.readers.tables.headers import find_names, table_of_names
 from acquisition.readers.tables.numbers import parse_number
 from acquisition.readers.tables.sheets import Sheet
 from acquisition.readers.tables.table import Table, plain
+from acquisition.readers.vocabulary import (
+    LENGTH_UNIT,
+    MM_PER_UNIT,
+    NDT_METHODS,
+    NUMBERED,
+    SPECIMEN,
+    WELD,
+    unit_factor,
+)
 from inspections.storage.measurements import FilmReport, FilmResult, MeasurementError, Provenance
 
 MAX_RESULTS = 50_000
-
-NUMBERED = r"( ?(no|nr|num|number|nummer|id|code|name|ref))?"
-WELD = rf"(weld|joint|weld joint|seam|naht|schweissnaht|soudure|soldadura){NUMBERED}"
-SPECIMEN = rf"(specimen|part|component|coupon|spool|bauteil|probe|piece|pieza){NUMBERED}"
-MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "inch": 25.4, "ft": 304.8}
-LENGTH_UNIT = rf"( in)?( ({'|'.join(MM_PER_UNIT)}))?"
-NDT_METHODS = {
-    "VT": r"vt|visual|sichtprufung",
-    "PT": r"pt|dpi|dpt|lpi|lpt|(dye |liquid )?penetrant",
-    "MT": r"mt|mpi|mpt|magnetic( particle)?",
-    "radiograph": r"rt|x ?ray|radiograph(s|y|ic)?",
-    "scan": r"ut|paut|tofd|ultrasonics?( scan)?|ultrasound|scans?|phased array",
-}
 
 _METHOD = (
     r"((nd[te]|test|exam(ination)?|inspection) )?method|(pruf)?verfahren|methode"
@@ -163,19 +159,6 @@ def _require_rt(table: Table, method_columns: list[int]) -> None:
             if re.search(rf"\b({_NOT_RT})\b", words) and not _RT.search(words):
                 place = table.place(row, column)
                 raise MeasurementError(f"{place} names another method than RT. {_ONLY_RT}")
-
-
-def unit_factor(heading: str, factors: dict[str, float]) -> float:
-    """Convert from the unit that a heading ends with. With none, its values are taken as is."""
-    words = f" {plain(heading)}"
-    for unit, factor in factors.items():
-        if words.endswith(f" {unit}"):
-            return factor
-    if heading.endswith((")", "]")):
-        raise MeasurementError(
-            f"The unit of “{heading}” is not known. Use {next(iter(factors)).replace(' ', '/')}."
-        )
-    return 1.0
 
 
 def _read_row(

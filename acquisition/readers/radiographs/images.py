@@ -15,6 +15,8 @@ from PIL import ExifTags, Image, ImageFile, ImageSequence
 from acquisition.readers.array_limits import MAX_IMAGE_PIXELS, check_image_size
 from acquisition.readers.radiographs.bit_depth import grey_values
 from acquisition.readers.radiographs.grey import WHITE, automatic_window, square_pixels, to_uint16
+from acquisition.readers.refusals import damage_guard
+from acquisition.readers.texts import printable
 from inspections.storage.measurements import MeasurementError, Provenance, Radiograph
 
 # Programs write 72, 96 or 144 dpi when they know nothing. No film is digitised that coarsely.
@@ -28,37 +30,30 @@ MAX_PREVIEW_SHARE = 1 / 3  # Of the image's pixels. A pyramid's next level has a
 MAX_THUMBNAIL_PX = 256  # No shot is this small.
 
 _Tag = ExifTags.Base
+_report_damage = damage_guard(
+    OSError, SyntaxError, ValueError, TypeError, LookupError, EOFError, struct.error
+)
 
 
 def read_image(path: Path | str) -> Radiograph:
-    try:
-        # Given a path, Pillow maps the file into memory, and scrambles a TIFF that lies sideways.
-        with Path(path).open("rb") as file, warnings.catch_warnings(action="ignore"):
+    # Given a path, Pillow maps the file into memory, and scrambles a TIFF that lies sideways.
+    with (
+        _report_damage("The image"),
+        Path(path).open("rb") as file,
+        warnings.catch_warnings(action="ignore"),
+    ):
+        try:
             return _radiograph(partial(Image.open, file, formats=("TIFF", "PNG", "JPEG")))
-    except MeasurementError:
-        raise
-    except Image.DecompressionBombError as error:
-        raise MeasurementError(
-            f"The image is above the limit of {MAX_IMAGE_PIXELS // 10**6} million pixels. "
-            "Export it in parts."
-        ) from error
-    except Image.UnidentifiedImageError as error:
-        raise MeasurementError(
-            "The image is damaged, or of a kind that cannot be read. "
-            "Export it as a 16-bit greyscale TIFF or PNG."
-        ) from error
-    except (
-        OSError,
-        SyntaxError,
-        ValueError,
-        TypeError,
-        LookupError,
-        EOFError,
-        struct.error,
-    ) as error:
-        raise MeasurementError(
-            f"The image is damaged or cut off ({error}). Copy or export it again."
-        ) from error
+        except Image.DecompressionBombError as error:
+            raise MeasurementError(
+                f"The image is above the limit of {MAX_IMAGE_PIXELS // 10**6} million pixels. "
+                "Export it in parts."
+            ) from error
+        except Image.UnidentifiedImageError as error:
+            raise MeasurementError(
+                "The image is damaged, or of a kind that cannot be read. "
+                "Export it as a 16-bit greyscale TIFF or PNG."
+            ) from error
 
 
 def _radiograph(open_image: Callable[[], ImageFile.ImageFile]) -> Radiograph:
@@ -95,7 +90,7 @@ def _radiograph(open_image: Callable[[], ImageFile.ImageFile]) -> Radiograph:
     return Radiograph(
         provenance=Provenance(
             file_format=f"{file_format} image",
-            instrument="".join(filter(str.isprintable, maker[:120])).strip(),
+            instrument=printable(maker, 120),
             recorded_at=_recorded_at(camera),
             notes=tuple(notes),
         ),

@@ -8,10 +8,12 @@ from typing import TypedDict
 from acquisition.readers.options import DateOrder
 from acquisition.readers.tables.table import Table, plain
 from acquisition.readers.tables.times import parse_date, possible_orders, without_clock
+from acquisition.readers.texts import printable
+from acquisition.readers.vocabulary import NUMBERED
 
+BLANKS = " -–_"  # What stands in a field that was not filled in.
 _LABELS = {
-    "report_number": r"(rt |test )?(report|rpt|(pruf)?(bericht|protokoll)s?)"
-    r"( ?(no|nr|num|number|nummer|id|code|name|ref))?",
+    "report_number": rf"(rt |test )?(report|rpt|(pruf)?(bericht|protokoll)s?){NUMBERED}",
     "examiner": r"(rt )?(examiner|radiographer|interpreter|inspector|technician|prufer)"
     r"|(examined|tested|inspected|interpreted) by",
     "examined_on": r"((rt|test|report|exam(ination)?|inspection) )?date|(examined|tested) on"
@@ -48,7 +50,7 @@ def read_particulars(table: Table, order: DateOrder | None) -> list[Particulars]
         overall = next(values, "")
         column = next((n for n, heading in enumerate(table.header) if fits(plain(heading))), None)
         cells = [""] * len(table) if column is None else table.texts(column)
-        return [_on_one_line(cell) or _on_one_line(overall) for cell in cells]
+        return [printable(cell.strip(BLANKS) or overall.strip(BLANKS)) for cell in cells]
 
     numbers, examiners, dates = map(texts, _LABELS)
     days = _days(set(dates), order)
@@ -81,7 +83,3 @@ def _days(cells: set[str], order: DateOrder | None) -> dict[str, str]:
     return {
         cell: day.isoformat() for cell, (day, *others) in readings.items() if day and not others
     }
-
-
-def _on_one_line(cell: str) -> str:
-    return "".join(filter(str.isprintable, " ".join(cell.strip(" -–_").split())))

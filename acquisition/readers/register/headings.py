@@ -6,14 +6,15 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
-from acquisition.readers.radiographs.film_report import (
+from acquisition.readers.tables.table import Table, plain
+from acquisition.readers.texts import printable
+from acquisition.readers.vocabulary import (
     LENGTH_UNIT,
     NDT_METHODS,
     NUMBERED,
     SPECIMEN,
     WELD,
 )
-from acquisition.readers.tables.table import Table, plain
 from inspections.standards.own_headings import MAX_HEADING, unmarked
 from inspections.storage.measurements import MeasurementError
 
@@ -281,8 +282,7 @@ def _names_in_export(header: list[str], exported: Collection[str]) -> list[str]:
 def _distinct(header: list[str]) -> list[str]:
     names: dict[str, str] = {}
     for number, heading in enumerate(header, 1):
-        printable = "".join(each for each in " ".join(heading.split()) if each.isprintable())
-        name = stem = printable[:MAX_HEADING].strip() or f"Column {number}"
+        name = stem = printable(heading, MAX_HEADING) or f"Column {number}"
         count = 1
         while name.casefold() in names:
             count += 1

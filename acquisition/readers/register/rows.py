@@ -7,7 +7,6 @@ from datetime import date
 from functools import cache
 
 from acquisition.readers.options import DateOrder, ReadOptions
-from acquisition.readers.radiographs.film_report import MM_PER_UNIT, unit_factor
 from acquisition.readers.register import sizes
 from acquisition.readers.register.entries import Entry, Questions
 from acquisition.readers.register.headings import (
@@ -33,6 +32,7 @@ from acquisition.readers.tables.times import (
     possible_orders,
     without_clock,
 )
+from acquisition.readers.vocabulary import MM_PER_UNIT, unit_factor
 from inspections.standards.pipe_sizes import NPS_MM
 from inspections.standards.processes import find_process
 from inspections.storage.measurements import MeasurementError

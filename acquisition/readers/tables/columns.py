@@ -15,20 +15,18 @@ from functools import cache
 from typing import Any, Literal
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from acquisition.readers.options import DecimalMark
+from acquisition.readers.tables.cells import MAX_CELL_BYTES, Cells, from_arrow
 from acquisition.readers.tables.numbers import is_number, parse_number
 from acquisition.readers.tables.rows import sort_rows
-from acquisition.readers.tables.stamps import Cells
 from acquisition.readers.tables.table import Table, ask_decimal_mark
 from acquisition.readers.tables.text import INDEX_SHARE, STEP, Block, decode
 from analysis.numerics.threads import in_threads
 from inspections.storage.measurements import FloatArray, MeasurementError
 
 MAX_VALUES = 500_000_000  # In all the columns that are read: 4 GB.
-MAX_CELL_BYTES = 96  # Text is cut off here, far beyond any date and time.
 MAX_FILL = 20  # A block is not made more than this many times longer by filling up its rows.
 
 _SPARE = re.compile(r"|comments?|remarks?|notes?", re.IGNORECASE)
@@ -246,7 +244,7 @@ class _Parser:
             empty = np.array([column.null_count for column in numbers.columns])
             if not self._allows_gaps(values, empty):
                 return None
-        return values, peaks, [_as_cells(batch.column(str(column))) for column in self.texts]
+        return values, peaks, [from_arrow(batch.column(str(column))) for column in self.texts]
 
     def _allows_gaps(self, values: FloatArray, empty: NDArray[np.int64]) -> bool:
         gaps = np.isnan(values)
@@ -293,23 +291,3 @@ def _bad_cell(place: str, cell: str, mark: DecimalMark) -> MeasurementError:
         f"{place} {found}, where a finite number with a decimal {mark} and no unit is needed. "
         "Correct the cell, or delete that line."
     )
-
-
-def _as_cells(column: Any) -> Cells:
-    """Copy an Arrow column of bytes to NumPy's fixed width, without an object for each cell."""
-    _, offsets, content = column.buffers()
-    edges = np.frombuffer(offsets, np.int32, len(column) + 1)
-    sizes = np.diff(edges)
-    width = int(np.clip(sizes.max(), 1, MAX_CELL_BYTES))
-    codes = np.frombuffer(content or b"", np.uint8, edges[-1])
-    if sizes.min() == width == sizes.max():
-        cells = codes.reshape(-1, width)
-        last = cells[:, -1]
-    else:
-        codes = np.r_[codes, np.zeros(width, np.uint8)]
-        cells = sliding_window_view(codes, width)[edges[:-1]]
-        cells *= np.arange(width) < sizes[:, np.newaxis]
-        last = codes[edges[1:] - 1]
-    texts = cells.view(f"S{width}")[:, 0]
-    is_padded = min(cells[:, 0].min(), last.min()) <= ord(" ")
-    return np.strings.strip(texts) if is_padded else texts

@@ -1,7 +1,7 @@
 """Parse a column of times of day, with or without dates, a block of rows at a time."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acquisition.readers.options import DateOrder
+from acquisition.readers.tables.cells import Cells, Places, distinct_cells
 from acquisition.readers.tables.times import (
     CLOCK,
     DAY_S,
@@ -22,13 +23,8 @@ from acquisition.readers.tables.times import (
 )
 from inspections.storage.measurements import FloatArray, MeasurementError
 
-Cells = NDArray[np.bytes_]  # (n_rows,) in UTF-8
-Codes = NDArray[np.uint8]  # (n_rows, n_places), the bytes of such cells
-
 MAX_STAMP_CHARACTERS = 80
 MAX_DATES = 10_000  # In one column. So many are no dates, and each would be slow to parse.
-FOLDED_ROWS = 256
-ZERO = np.uint8(ord("0"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,64 +32,6 @@ class Stamps:
     seconds: FloatArray  # (n,) from the first row
     start: datetime | None  # None if the date is missing or reads two ways.
     has_seconds: bool  # A spreadsheet that saves a log again often drops them.
-
-
-def distinct_cells(cells: Cells) -> tuple[list[str], NDArray[np.intp]]:
-    """Give the distinct cells, and each row's index into them."""
-    first_rows, index = _distinct_rows(_codes(cells))
-    return [cell.decode(errors="replace") for cell in cells[first_rows].tolist()], index
-
-
-def _distinct_rows(codes: Codes) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Give the first row of each kind, and each row's kind. Runs of equal ones cost little."""
-    if (codes[1:] == codes[:-1]).all():
-        return np.zeros(1, np.intp), np.broadcast_to(np.intp(0), len(codes))
-    cells = np.ascontiguousarray(codes).view(f"S{codes.shape[1]}")[:, 0]
-    starts = np.flatnonzero(np.r_[True, cells[1:] != cells[:-1]])
-    _, first, index = np.unique(cells[starts], return_index=True, return_inverse=True)
-    return starts[first], np.repeat(index, np.diff(starts, append=cells.size))
-
-
-class _Places:
-    """Cells, and the places in which they differ. In a block of stamps those are few."""
-
-    def __init__(self, codes: Codes) -> None:
-        self.codes = codes
-        # NumPy is slow on short rows, so many are laid end to end.
-        cut, width = len(codes) - len(codes) % FOLDED_ROWS, codes.shape[1]
-        folded = codes[:cut].reshape(-1, FOLDED_ROWS * width)
-        extremes = [folded.min(axis=0), folded.max(axis=0)] if cut else []
-        rows = np.vstack([codes[cut:], *(each.reshape(-1, width) for each in extremes)])
-        lowest, highest = rows.min(axis=0), rows.max(axis=0)
-        self.varies = lowest != highest
-        self.holds_digits = (lowest >= ZERO) & (highest <= ZERO + 9)
-
-    def by_shape(self) -> Iterator[tuple[str, NDArray[np.intp] | slice, "_Places"]]:
-        """Yield each shape (a text whose digits are zeros), with the rows that have it."""
-        first_rows, index = _distinct_rows(_zeroed(self.codes[:, self.varies & ~self.holds_digits]))
-        shapes = [_text(codes) for codes in _zeroed(self.codes[first_rows])]
-        if len(shapes) == 1:
-            yield shapes[0], slice(None), self
-            return
-        groups = np.split(np.argsort(index, kind="stable"), np.cumsum(np.bincount(index))[:-1])
-        for shape, rows in zip(shapes, groups, strict=True):
-            yield shape, rows, _Places(self.codes[rows])
-
-    def number(self, places: range) -> Any:
-        """Read the digits in these places: as an array, or as one number if all rows agree."""
-        value: Any = np.int32(0) if len(places) < 10 else np.float64(0)
-        for place in places:
-            codes = self.codes[:, place] if self.varies[place] else self.codes[0, place]
-            value *= 10
-            value += codes - ZERO
-        return value
-
-    def texts_around(self, places: range) -> tuple[list[str], NDArray[np.intp]]:
-        """Give the distinct texts that are left without these places, and each row's index."""
-        is_kept = np.ones(self.varies.size, bool)
-        is_kept[places] = False
-        first_rows, index = _distinct_rows(self.codes[:, self.varies & is_kept])
-        return [_text(codes[is_kept]) for codes in self.codes[first_rows]], index
 
 
 class StampParser:
@@ -116,7 +54,7 @@ class StampParser:
             dates = np.array([f"{without_clock(text)} ".encode() for text in texts])
             cells = np.strings.add(dates[index], cells)
         seconds, date = np.full(cells.size, np.nan), np.zeros(cells.size, np.int32)
-        for shape, rows, places in _Places(_codes(cells)).by_shape():
+        for shape, rows, places in Places(cells).by_shape():
             if len(self._dates) > MAX_DATES or not 0 < len(shape) <= MAX_STAMP_CHARACTERS:
                 continue
             if clock := CLOCK.search(shape):
@@ -133,7 +71,7 @@ class StampParser:
         self._runs.append(np.array([date[starts], np.diff(starts, append=date.size)]))
         return seconds
 
-    def _clock_seconds(self, places: _Places, clock: re.Match[str], is_first: bool) -> Any:
+    def _clock_seconds(self, places: Places, clock: re.Match[str], is_first: bool) -> Any:
         def field(name: str) -> Any:
             return places.number(_byte_span(clock, name))
 
@@ -197,18 +135,6 @@ class StampParser:
             return None
         zone = None if self._offset_s is None else timezone(timedelta(seconds=self._offset_s))
         return moment.replace(tzinfo=zone)
-
-
-def _codes(cells: Cells) -> Codes:
-    return np.ascontiguousarray(cells).view(np.uint8).reshape(cells.size, -1)
-
-
-def _zeroed(codes: Codes) -> Codes:
-    return np.where(codes - ZERO < 10, ZERO, codes)
-
-
-def _text(codes: Codes) -> str:
-    return codes.tobytes().rstrip(b"\0").decode(errors="replace")
 
 
 def _byte_span(match: re.Match[str], group: str | int) -> range:
