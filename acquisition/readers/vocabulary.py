@@ -1,6 +1,6 @@
-"""The headings and units that weld lists, X-ray results and labelled sets have in common.
+"""The headings, units and results that weld lists, X-ray results and labelled sets share.
 
-Each pattern is for a whole heading in plain words.
+Each pattern is for a whole cell in plain words.
 """
 
 from acquisition.readers.tables.table import plain
@@ -18,6 +18,14 @@ NDT_METHODS = {
     "radiograph": r"rt|x ?ray|radiograph(s|y|ic)?",
     "scan": r"ut|paut|tofd|ultrasonics?( scan)?|ultrasound|scans?|phased array",
 }
+ACCEPTED = (
+    r"a|ac|acc|accp?t|accept(ed|able|e)?|ok|pass(ed)?|good|sat(isfactory)?|erfullt|i ?o|conforme"
+    r"|aceptad[oa]|aceptable"
+)
+REJECTED = (
+    r"rej|reject(ed)?|rep|repair|nok|fail(ed)?|un(acceptable|sat(isfactory)?)|n ?i ?o"
+    rf"|refuse|rechazad[oa]|(not|non|nicht|no) ({ACCEPTED})"
+)
 
 
 def unit_factor(heading: str, factors: dict[str, float]) -> float:

@@ -20,10 +20,12 @@ from acquisition.readers.tables.numbers import parse_number
 from acquisition.readers.tables.sheets import Sheet
 from acquisition.readers.tables.table import Table, plain
 from acquisition.readers.vocabulary import (
+    ACCEPTED,
     LENGTH_UNIT,
     MM_PER_UNIT,
     NDT_METHODS,
     NUMBERED,
+    REJECTED,
     SPECIMEN,
     WELD,
     unit_factor,
@@ -65,14 +67,9 @@ _NAMES = {
     r"|accept(ed|able)?|accept reject|ergebnis|bewertung|resultat|resultado",
     "remark": r"remarks?|comments?|notes?|description|bemerkung(en)?|remarques?|observaciones",
 }
-_ACCEPTED = re.compile(
-    r"a|acc|accept(ed|able|e)?|ok|pass(ed)?|good|yes|true|satisfactory|e|erfullt|i ?o|conforme"
-    r"|aceptad[oa]|aceptable"
-)
-_REJECTED = re.compile(
-    r"r|rej|reject(ed)?|repair|nok|fail(ed)?|no|false|un(acceptable|satisfactory)|ne|n ?i ?o"
-    rf"|refuse|rechazad[oa]|(not|non|nicht|no) ({_ACCEPTED.pattern})"
-)
+# In a weld list, these further words may as well say whether a test is required.
+_ACCEPTED = re.compile(rf"{ACCEPTED}|yes|true|e")
+_REJECTED = re.compile(rf"{REJECTED}|no|false|ne|r")
 _UNDECIDED = re.compile(r"|pending|open|retake|reshoot|offen")
 
 

@@ -10,6 +10,7 @@ from typing import TypeVar
 from acquisition.readers.register.entries import KEEP_AS_TEXT, Entry, ListedResult, Questions
 from acquisition.readers.register.headings import ANY_METHOD, METHODS, SIGNALS, Layout
 from acquisition.readers.tables.table import plain
+from acquisition.readers.vocabulary import ACCEPTED, REJECTED
 
 T = TypeVar("T")
 
@@ -18,16 +19,11 @@ MAX_WORDS_ASKED = 6  # Of one column. One more question then covers all its othe
 _RESULTS = {"accept": "Accepted", "reject": "Rejected"}
 _DEMANDS = {"required": "Required, with no result yet", "not_required": "Not required"}
 _NDT = {"VT": "VT", "PT": "PT", "MT": "MT", "radiograph": "RT", "scan": "UT", "other": "Other"}
-_ACCEPT = (
-    r"a|ac|acc|accp?t|accept(ed|able|e)?|ok|pass(ed)?|good|sat(isfactory)?|erfullt|i ?o|conforme"
-    r"|aceptad[oa]|aceptable"
-)
 _MEANINGS = {
     "required": r"y|yes|x|ja|oui|si|true|1|100|req( ?d|uired)?",
     "not_required": r"|n|no|none|nein|non|false|0|n ?a|n ?r|not req( ?d|uired)?",
-    "accept": _ACCEPT,
-    "reject": r"rej|reject(ed)?|rep|repair|nok|fail(ed)?|un(acceptable|sat(isfactory)?)|n ?i ?o"
-    rf"|refuse|rechazad[oa]|(not|non|nicht|no) ({_ACCEPT})",
+    "accept": ACCEPTED,
+    "reject": REJECTED,
 }
 _SHARE = re.compile(r"(\d{1,3}(?:[.,]\d+)?) ?%")
 _FRACTION = re.compile(r"0[.,]\d{0,9}[1-9]")  # A workbook holds 10 % as 0.1.
