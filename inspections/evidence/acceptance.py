@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple, Self
 
 from inspections.evidence.snapshot import Evidence
-from inspections.models import Defect, Indication, Verdict, Weld
+from inspections.models import AcceptanceTable, Defect, Indication, Verdict, Weld
 from inspections.standards.acceptance import AcceptanceLimit, Check, Fit, check_sizes, table_key
 
 
@@ -28,11 +28,15 @@ def criteria_for(weld: Weld, given: Criteria) -> Criteria:
 
 
 def usual_criteria(weld: Weld) -> Criteria:
-    """Its WPS's. Short of that, a project is nearly always judged to one standard."""
+    """Its WPS's, or else those of the project's latest verdict, or of the project's only table."""
     if (own := of_procedure(weld)).standard:
         return own
     given = Verdict.objects.filter(weld__project=weld.project_id)
-    return Criteria(*given.last_criteria() or ())
+    if latest := given.last_criteria():
+        return Criteria(*latest)
+    tables = AcceptanceTable.objects.filter(project=weld.project_id)
+    entered = list(tables.values_list("standard", "level")[:2])
+    return Criteria(*entered[0]) if len(entered) == 1 else Criteria()
 
 
 @dataclass(frozen=True)

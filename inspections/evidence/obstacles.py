@@ -9,7 +9,7 @@ from inspections.evidence.acceptance import Assessment, Criteria
 from inspections.evidence.arcs import ArcOrder
 from inspections.evidence.axis import Extent
 from inspections.evidence.coverage import Coverage, length_within
-from inspections.evidence.overruns import misplaced_rows, overrun
+from inspections.evidence.overruns import misfits, misplaced_rows
 from inspections.evidence.sides import one_side_only, sweeps_of
 from inspections.evidence.snapshot import Evidence
 from inspections.models import (
@@ -199,8 +199,8 @@ def cautions(evidence: Evidence) -> list[str]:
         and each.examined_on < welded_on
     ]
     found += filter(None, [one_side_only(sweeps_of(evidence.recordings))])
-    found += filter(None, map(overrun, evidence.recordings))
-    found += _against_table(evidence, _confirmed(evidence), Fit.NOT_COVERED).values()
+    found += (misfit for each in evidence.recordings for misfit in misfits(each))
+    found += _unjudged(evidence)
     # Correcting a speed or a procedure must not make a finding go away unnoticed.
     marked = {each.recording_id for each in evidence.indications}
     for recording in evidence.recordings:
@@ -218,6 +218,17 @@ def cautions(evidence: Evidence) -> list[str]:
         elif run and run.gaps:
             found.append(f"{recording} leaves stretches that were not inspected.")
     return found
+
+
+def _unjudged(evidence: Evidence) -> list[str]:
+    """The confirmed indications to which no rule applies, so that nothing stops them."""
+    flaws = _confirmed(evidence)
+    untyped = {
+        each.pk: f"{each} is confirmed, but has no type. Check that it is not planar."
+        for each in flaws
+        if not (each.defect or each.is_signal)
+    }
+    return list((_against_table(evidence, flaws, Fit.NOT_COVERED) | untyped).values())
 
 
 def _examined_mm(evidence: Evidence, method: Method, length_mm: float) -> list[Extent]:

@@ -1,18 +1,37 @@
-"""What lies beyond a weld's ends, which shows that a place, a scale or the length is wrong."""
+"""What does not fit a weld's length or wall: a sign of a wrong file, place, scale or set-up."""
 
 from inspections.evidence.alignment import align
 from inspections.evidence.axis import Extent
 from inspections.evidence.coverage import Coverage
 from inspections.evidence.snapshot import Evidence
 from inspections.models import Recording
-from inspections.storage.summaries import RadiographSummary
+from inspections.storage.summaries import RadiographSummary, ScanSummary
 
 ROUNDING_MM = 0.5  # Places and lengths are written down to the millimetre.
 # Scans and arcs run on a little past the ends: this much, or this share of the length, is usual.
 RUN_OUT_MM, RUN_OUT_SHARE = 5.0, 0.02
+THICKNESS_SHARE = 0.15  # A pipe's wall may be 12.5 % under its nominal thickness.
 
 
-def overrun(recording: Recording) -> str:
+def misfits(recording: Recording) -> list[str]:
+    return list(filter(None, (_overrun(recording), _other_thickness(recording))))
+
+
+def _other_thickness(recording: Recording) -> str:
+    """Depths are folded at the scan's thickness, so a wrong one misplaces every second leg."""
+    summary = recording.summary
+    scanned_mm = summary.thickness_mm if isinstance(summary, ScanSummary) else None
+    if not (scanned_mm and (wall_mm := recording.weld.wall_mm)):
+        return ""
+    if abs(scanned_mm - wall_mm) <= THICKNESS_SHARE * wall_mm:
+        return ""
+    return (
+        f"{recording} was set up for a thickness of {scanned_mm:.4g} mm, but the weld is "
+        f"{wall_mm:g} mm thick. Check that it is this weld's scan, and check both thicknesses."
+    )
+
+
+def _overrun(recording: Recording) -> str:
     """How its alignment puts the recording beyond the weld's ends, or "" if it does not."""
     if not (stretches := Coverage.of([recording]).stretches_mm):
         return ""

@@ -8,6 +8,7 @@ from inspections.evidence.obstacles import obstacles
 from inspections.evidence.snapshot import Evidence
 from inspections.models import Action, Decision, Role, Verdict, Weld, Withdrawal
 from inspections.notifications import events
+from inspections.standards.acceptance import table_key
 from inspections.workflow import repairs
 from inspections.workflow.changes import StaleRevisionError, changing
 from inspections.workflow.reasons import checked_reason
@@ -30,8 +31,10 @@ def give_verdict(verdict: Verdict, user: Person, *, seen_revision: int | None) -
         criteria = criteria_for(weld, Criteria(verdict.standard, verdict.level))
         if missing := [name for name, value in criteria._asdict().items() if not value]:
             raise ValidationError(f"Enter the acceptance {' and '.join(missing)}.")
-        verdict.standard, verdict.level = criteria
         assessment = Assessment.of(evidence, criteria)
+        if assessment and table_key(*assessment.criteria) == table_key(*criteria):
+            criteria = assessment.criteria  # As the table spells them.
+        verdict.standard, verdict.level = criteria
         verdict.acceptance = assessment.to_keep() if assessment else {}
         verdict.waived = obstacles(evidence, criteria) if accepts else []
         if verdict.waived and not verdict.concession:

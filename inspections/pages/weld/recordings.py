@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST, require_safe
 from inspections.accounts import access
 from inspections.evidence.alignment import align
 from inspections.evidence.coverage import Coverage
-from inspections.evidence.overruns import misplaced_rows, overrun
+from inspections.evidence.overruns import misfits, misplaced_rows
 from inspections.evidence.snapshot import Evidence
 from inspections.models import Recording, Role, Weld
 from inspections.workflow import recordings
@@ -43,7 +43,7 @@ def _render(request: HttpRequest, weld: Weld, refused: AlignmentForm | None = No
         {
             "recording": recording,
             "coverage": Coverage.of([recording]),
-            "overruns": misplaced_rows(recording, evidence) or filter(None, [overrun(recording)]),
+            "overruns": misplaced_rows(recording, evidence) or misfits(recording),
             "alignment": recording.result and align(recording, recording.result),
             "form": refused
             if refused and refused.instance == recording

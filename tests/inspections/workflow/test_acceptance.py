@@ -58,6 +58,16 @@ def test_confirmed_flaw_beyond_its_limit_needs_a_concession(weld, manager, table
     assert "limit 5 mm" in decide(weld, manager, concession="NCR 7").waived[0]
 
 
+def test_projects_only_table_applies_where_no_wps_or_verdict_names_one(weld, manager, table):
+    weld.procedure = None
+    weld.save()
+    assert Assessment.of(Evidence.of(weld)).criteria == ("ISO 5817", "B")
+
+    save_table(AcceptanceTable(project=weld.project, standard="Shop", level="1"), [SLAG], manager)
+
+    assert Assessment.of(Evidence.of(weld)) is None
+
+
 def test_verdict_is_checked_against_the_level_that_it_names(weld, manager, table):
     mark(weld, manager, "slag", 10, 16)
     lenient = AcceptanceLimit(defect="slag", dimension="length", max_mm=8)
@@ -68,6 +78,12 @@ def test_verdict_is_checked_against_the_level_that_it_names(weld, manager, table
         with pytest.raises(ValidationError, match="level B"):
             accept(weld, manager, **slip)
     assert accept(weld, manager, level="C").acceptance["limits"][0]["max_mm"] == 8
+
+
+def test_verdict_takes_the_tables_spelling(weld, manager, table):
+    verdict = accept(weld, manager, standard="iso5817", level="b")
+
+    assert (verdict.standard, verdict.level) == ("ISO 5817", "B")
 
 
 def test_verdict_keeps_the_limits_that_it_used(weld, manager, table, client):

@@ -83,6 +83,28 @@ def test_type_given_from_one_side_is_offered_for_the_other(client, weld, manager
     assert client.get(url).text.count(offered) == 2  # And not for the root or the cap.
 
 
+def test_echo_that_is_confirmed_with_no_type_is_a_caution(weld, manager, scanned):
+    first, _ = findings_of(scanned(CRACK))[0].indications
+
+    review(Review(indication=first, action="confirm"), manager, seen_review_id=None)
+
+    (caution,) = cautions(Evidence.of(weld))
+    assert "has no type" in caution
+
+
+@pytest.mark.parametrize(("wall_mm", "is_told"), [(22, False), (25, True), (12, True)])
+def test_scan_of_another_thickness_is_a_caution(client, weld, manager, scanned, wall_mm, is_told):
+    weld.thickness_mm = wall_mm
+    weld.save()
+
+    told = " ".join(cautions(scanned(skews=(90,))))
+
+    page = client.get(reverse("weld:recordings", args=[weld.pk])).text
+    assert [f"20 mm, but the weld is {wall_mm} mm" in each for each in (told, page)] == [
+        is_told
+    ] * 2
+
+
 def test_scan_summary_gives_the_side_and_says_if_there_is_no_reference(
     client, weld, manager, scanned
 ):
