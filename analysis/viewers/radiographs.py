@@ -173,7 +173,7 @@ def scale(request: HttpRequest, pk: int) -> HttpResponse:
     """Set the film's scale, and perhaps its place on the seam, from two points on it."""
     recording = film_for(request, pk, Role.OPERATOR)
     with film_of(recording) as film:
-        form = ScaleForm(request.POST, size=film.size)
+        form, length_px = ScaleForm(request.POST, size=film.size), film.size[0]
     if recording.withdrawn_at:
         form.add_error(None, f"{recording} is withdrawn.")
     if not form.is_valid():
@@ -185,4 +185,5 @@ def scale(request: HttpRequest, pk: int) -> HttpResponse:
         from_edge_mm = values["x0"] * (-step_mm if recording.reverse else step_mm)
         changes["start_mm"] = round(values["first_at_mm"] - from_edge_mm, 3)
     realign(recording, request.user, **changes)
-    return JsonResponse({"saved": f"The scale is now {step_mm:.4g} mm a pixel."})
+    saved = f"The scale is now {step_mm:.4g} mm/px. The film is {length_px * step_mm:,.0f} mm long."
+    return JsonResponse({"saved": saved})

@@ -85,7 +85,7 @@ def _what_was_seen(welds: list[Weld]) -> dict[int, list[tuple[str, int, bool]]]:
     sources = dict(Indication._meta.get_field("source").flatchoices)
     counts: dict[int, dict[tuple[bool, bool, str], int]] = defaultdict(lambda: defaultdict(int))
     for weld, defect, source, count in kinds:
-        name = Defect(defect).label if defect else f"{sources[source]}, not classified"
+        name = Defect(defect).label if defect else f"{sources[source]}, unclassified"
         counts[weld][defect not in PLANAR, not defect, name] += count
     return {
         weld.pk: [

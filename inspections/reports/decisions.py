@@ -90,7 +90,7 @@ def echoes(contents: ReportContents) -> Iterator[Flowable]:
 def findings(contents: ReportContents) -> Iterator[Flowable]:
     if not contents.findings:
         return
-    yield from ts.heading("Indications and their reviews", room_mm=65)
+    yield from ts.heading("Indications and their reviews", room_mm=80)
     yield ts.text(
         "Indications of one flaw are one finding. Depth is from the scanned "
         "surface, and offset from the weld's centre line. ≈ marks an estimated position.",
@@ -129,10 +129,10 @@ def _description(indication: Indication) -> list[Flowable]:
         sentences.insert(0, f"Sized by the inspector. As analysed: {as_analysed(indication)}.")
     if indication.outdated:
         sentences.append(f"{indication.outdated_label}. {indication.outdated}")
-    if indication.cause and not indication.geometry:
-        sentences.append(
-            f"Likely cause: {indication.cause}" if indication.is_signal else indication.cause
-        )
+    if indication.cause and indication.is_signal:
+        sentences.append(f"Likely cause: {indication.cause}")
+    elif indication.cause and not (indication.geometry or indication.defect):
+        sentences.append(indication.cause)  # Why it has no type.
     if indication.suggested_defect:
         lead = "Reported as" if indication.is_reported else "Suggested"
         confidence = (

@@ -35,7 +35,7 @@ from inspections.standards.processes import find_process
 Welds = QuerySet[Weld]
 
 UNCLASSIFIED = "unclassified"
-DEFECTS = {**dict(Defect.choices), UNCLASSIFIED: "Not classified"}
+DEFECTS = {**dict(Defect.choices), UNCLASSIFIED: "Unclassified"}
 STANDING = (ReviewState.CONFIRMED, ReviewState.UNREVIEWED)
 
 

@@ -135,6 +135,7 @@ async function post(element, event) {
   if (element.posting) return;
   const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
   const sent = { url, form, body: new FormData(form, submitter), entries: entriesOf(form) };
-  element.posting = load(element, sent).finally(() => (element.posting = null));
+  element.ariaBusy = true;
+  element.posting = load(element, sent).finally(() => (element.posting = element.ariaBusy = null));
   if ((await element.posting).redirected) announceChange(element.isConnected ? element : document);
 }

@@ -75,8 +75,9 @@ def gate_mask(group: ScanGroup, places: Places, settings: ScanSettings) -> BoolA
             return np.ones(places.path_mm.shape, dtype=bool)
         lateral_mm = group.probe_separation_mm / 2
         back_wall_mm = math.hypot(lateral_mm, thickness_mm)
-        return (places.path_mm > lateral_mm + PULSE_MM) & (
-            places.path_mm < back_wall_mm - PULSE_MM / 2
+        margin_mm = PULSE_MM / 2  # About a period at 5 MHz, which the search leaves out too.
+        return (lateral_mm + margin_mm < places.path_mm) & (
+            places.path_mm < back_wall_mm - margin_mm
         )
 
     mask = places.path_mm >= settings.dead_zone_mm

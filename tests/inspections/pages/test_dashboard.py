@@ -76,7 +76,7 @@ def test_defects_count_welds_and_keep_suggestions_apart(client, shop):
     assert [(row.label, row.confirmed.count, row.unreviewed.count) for row in rows] == [
         ("Crack", 1, 1),
         ("Gas pore", 0, 1),
-        ("Not classified", 0, 1),
+        ("Unclassified", 0, 1),
     ]
 
 
