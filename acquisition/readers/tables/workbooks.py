@@ -5,7 +5,7 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from typing import IO, Any
 
@@ -14,21 +14,40 @@ import openpyxl
 from acquisition.readers.tables.sheets import Sheet, join_cells
 from acquisition.readers.tables.text import STEP, Text
 from inspections.storage.measurements import MeasurementError
-from inspections.storage.outcomes import Progress
+from inspections.storage.outcomes import Progress, no_progress
 
 MAX_CELLS = 10_000_000
 PROGRESS_ROWS = 100
 _ZEROS = re.compile(r"0+(?:\.(0+))?")  # The formats that show 7 as 007, and 1.1 as 1.10.
 
 
+class _ReportingFile:
+    """Says that work goes on while openpyxl opens it, which may mean parsing all of it."""
+
+    def __init__(self, file: IO[bytes], progress: Progress) -> None:
+        self._file, self.progress = file, progress
+
+    def read(self, size: int = -1) -> bytes:
+        self.progress(0, STEP)
+        return self._file.read(size)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
+
+
 def read_workbook(file: IO[bytes], progress: Progress) -> list[Sheet]:
     """Read the visible sheets of a workbook whose archive has been checked."""
     try:
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions.
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+            size_bytes, source = file.seek(0, io.SEEK_END), _ReportingFile(file, progress)
+            book = openpyxl.load_workbook(source, read_only=True, data_only=True, keep_links=False)
+            source.progress = no_progress
             budget = [MAX_CELLS]
             return [
-                _sheet(sheet.title, _rows(sheet, budget, progress))
+                _sheet(
+                    sheet.title,
+                    _rows(sheet, budget, progress, lambda: file.tell() / size_bytes),
+                )
                 for sheet in book.worksheets
                 if sheet.sheet_state == "visible"
             ]
@@ -49,12 +68,14 @@ def _sheet(name: str, rows: Iterator[str]) -> Sheet:
     return sheet.holding([*text.excerpt.values()], [*text.excerpt], is_excerpt=not text.is_short)
 
 
-def _rows(sheet: Any, budget: list[int], progress: Progress) -> Iterator[str]:
+def _rows(
+    sheet: Any, budget: list[int], progress: Progress, share_read: Callable[[], float]
+) -> Iterator[str]:
     declared_rows = sheet.max_row or 1
     sheet.reset_dimensions()  # Many programs declare a wrong size.
     for row, cells in enumerate(sheet.iter_rows()):
         if row % PROGRESS_ROWS == 0:
-            progress(min(row / declared_rows, 1), STEP)
+            progress(min(row / declared_rows if declared_rows > 1 else share_read(), 1), STEP)
         budget[0] -= len(cells) + 1
         if budget[0] < 0:
             raise MeasurementError(

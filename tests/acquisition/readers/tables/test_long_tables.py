@@ -1,6 +1,7 @@
 """A file of many blocks reads like a short one, and its faults are still named by their lines."""
 
 import numpy as np
+import openpyxl
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
@@ -133,6 +134,21 @@ def test_progress_is_reported_all_through_the_reading(tmp_path, as_workbook):
 
     assert shares == sorted(shares)
     assert np.diff([0, *shares, 1]).max() < 0.35
+
+
+def test_a_workbook_that_declares_no_size_reports_progress_too(tmp_path):
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for line in [HEADER, *ROWS]:
+        sheet.append(line.split(","))
+    book.save(path := tmp_path / "log")
+    shares = []
+
+    with open_measurement(path, progress=lambda share, step: shares.append(share)):
+        pass
+
+    assert shares.count(0) > 5  # While openpyxl looks through it for its size.
+    assert any(0 < share < 0.9 for share in shares)
 
 
 @pytest.mark.parametrize("blank", [b"\0", b"\xff"])
