@@ -7,6 +7,7 @@ few threads wait for as long as a streamed download is paused.
 import io
 import socket
 import sys
+import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
@@ -25,7 +26,8 @@ from seamline.operations.screening import ENQUIRY, Enquiry
 
 THREADS = 16
 BUFFERED_BYTES = 8 * 2**20  # Of a streamed download. One that is smaller never waits.
-MAX_SLOW_READERS = 48  # Each has a connection to the database, of which PostgreSQL allows 100.
+LONG_AFTER_S = 0.5  # From its first bytes.
+MAX_LONG_DOWNLOADS = 48  # Each has a connection to the database, of which PostgreSQL allows 100.
 CHUNKED_STEP_BYTES = 32 * 2**20  # A body of unknown size is screened again after each step.
 
 
@@ -42,12 +44,12 @@ def web_server(listener: socket.socket) -> Any:
         clear_untrusted_proxy_headers=not settings.BEHIND_TLS_PROXY,
         ident="Seamline",
     )
-    server.channel_class, server.slow_readers = Connection, SlowReaders(server)
+    server.channel_class, server.long_downloads = Connection, LongDownloads(server)
     return server
 
 
-class SlowReaders:
-    """Downloads that are made faster than they are read. Each gets a thread beyond the usual.
+class LongDownloads:
+    """Downloads that take long to make or to read. Each gets a thread beyond the usual.
 
     Writing them to the disk instead would take as much room as their dossiers are large.
     """
@@ -60,7 +62,7 @@ class SlowReaders:
         with self._lock:
             if connection in self._connections:
                 return
-            if len(self._connections) >= MAX_SLOW_READERS:
+            if len(self._connections) >= MAX_LONG_DOWNLOADS:
                 paused_longest = min(self._connections, key=lambda each: each.last_activity)
                 self._connections.remove(paused_longest)
                 self._server.trigger.pull_trigger(paused_longest.handle_close)
@@ -74,7 +76,9 @@ class SlowReaders:
                 self._resize_pool()
 
     def _resize_pool(self) -> None:
-        self._server.task_dispatcher.set_thread_count(THREADS + len(self._connections))
+        pool = self._server.task_dispatcher
+        if pool.stop_count < len(pool.threads):  # Or else the server is shutting down.
+            pool.set_thread_count(THREADS + len(self._connections))
 
 
 class ScreenedRequest(HTTPRequestParser):
@@ -91,6 +95,7 @@ class Connection(HTTPChannel):
     parser_class = ScreenedRequest
     is_waiting = False  # For the answer to an enquiry.
     is_refused = False
+    first_write_s = 0.0  # Of the answer that is being sent.
 
     def readable(self) -> bool:
         """Waitress asks this before each read, so a large body can be held back here."""
@@ -111,15 +116,18 @@ class Connection(HTTPChannel):
         return not self.is_refused and super().received(data)
 
     def write_soon(self, data: Any) -> int:
-        if self.total_outbufs_len > BUFFERED_BYTES:
-            self.server.slow_readers.add(self)
+        self.first_write_s = self.first_write_s or time.monotonic()
+        is_long = time.monotonic() - self.first_write_s > LONG_AFTER_S
+        if is_long or self.total_outbufs_len > BUFFERED_BYTES:
+            self.server.long_downloads.add(self)
         return super().write_soon(data)
 
     def service(self) -> None:
         try:
             super().service()
         finally:
-            self.server.slow_readers.discard(self)
+            self.first_write_s = 0.0
+            self.server.long_downloads.discard(self)
 
     def _screen(self) -> None:
         request = self.request

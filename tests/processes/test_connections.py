@@ -4,12 +4,15 @@ import json
 import os
 import re
 import shlex
+import socket
 import sys
 from contextlib import ExitStack
 from pathlib import Path
+from threading import Event, Thread
 
 import httpx
 import pytest
+from waitress import wasyncore
 
 from seamline.operations import connections
 from tests.processes.wire import answer_on, assert_takes_chunked_uploads, begun, large_log
@@ -100,3 +103,28 @@ def test_paused_downloads_hold_up_nobody_and_can_go_on(embedded, download):
 
         assert httpx.get(f"{embedded.url}/login/", timeout=60).status_code == 200
         assert len(answers[0].read()) >= len(content)
+
+
+def test_downloads_that_are_slow_to_make_hold_up_nobody(monkeypatch):
+    stop = Event()
+
+    def application(environ, start_response):
+        start_response("200 OK", [])
+        yield b"Begun"
+        while environ["PATH_INFO"] == "/dossier" and not stop.wait(0.1):
+            yield b"A report"
+
+    monkeypatch.setattr(connections, "Application", lambda: application)
+    listener = socket.create_server(("127.0.0.1", 0))
+    server, port = connections.web_server(listener), listener.getsockname()[1]
+    (serving := Thread(target=server.run, daemon=True)).start()
+    with ExitStack() as stack, httpx.Client(base_url=f"http://127.0.0.1:{port}") as client:
+        stack.callback(stop.set)
+        for _ in range(connections.THREADS):
+            stack.enter_context(client.stream("GET", "/dossier", timeout=60))
+
+        assert client.get("/", timeout=60).text == "Begun"
+
+    server.task_dispatcher.shutdown()
+    server.trigger.pull_trigger(lambda: wasyncore.close_all(server._map))
+    serving.join(60)
