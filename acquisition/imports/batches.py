@@ -19,6 +19,7 @@ from inspections.workflow import editing, requirements
 from inspections.workflow.changes import changing
 from inspections.workflow.examinations import record_examination
 from inspections.workflow.locks import lock_project
+from inspections.workflow.turns import in_turns
 from inspections.workflow.verdicts import give_verdict
 
 NAMED: dict[str, Any] = {"welder": Welder, "procedure": Procedure}
@@ -29,7 +30,7 @@ def run_batch(batch: Batch, progress: Progress) -> None:
     user = batch.created_by
     assert user is not None, "A batch is always made by a person."
     refusals = {}
-    for index, (pk, revision) in enumerate(batch.seen):
+    for index, (pk, revision) in enumerate(in_turns(batch.seen)):
         progress(index / len(batch.seen), f"Weld {index + 1:,} of {len(batch.seen):,}")
         try:
             if not (weld := visible(user, Weld).filter(pk=pk).first()):

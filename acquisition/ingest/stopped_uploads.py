@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -58,7 +59,7 @@ def _remember(upload: Upload, user: Person, columns: Any, words: str) -> ColumnM
     )
     for other in alike.exclude(pk=upload.pk):
         # Each locks a weld of its own, so each has a transaction of its own.
-        transaction.on_commit(lambda other=other: jobs.retry(other))  # type: ignore[misc]
+        transaction.on_commit(partial(jobs.retry, other))
     return mapping
 
 
@@ -134,9 +135,8 @@ def assign(uploads: Sequence[Upload], user: Person, project: Project, weld: Weld
         twins: list[Upload] = []
         for upload in held:
             upload.project, upload.weld = project, weld
-            (taken if present.setdefault(identity(upload), upload) == upload else twins).append(
-                upload
-            )
+            is_first = present.setdefault(identity(upload), upload) == upload
+            (taken if is_first else twins).append(upload)
 
         told = []
         if taken:

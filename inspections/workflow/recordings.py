@@ -17,17 +17,17 @@ from inspections.workflow.locks import lock_welds
 FEW = 10  # Up to this many runs are queued as if each were asked for by itself.
 
 
-def request_run(recording: Recording, user: Person | None) -> Run:
+def request_run(recording: Recording, user: Person | None, *, in_bulk: bool = False) -> Run:
     """Analyse the recording as things stand. A run that has not started yet will do."""
     with changing(recording.weld_id, user) as change:
         # The lock keeps a worker from claiming it, and reading old settings, before this commits.
         waiting = Run.objects.filter(latest_of=recording, status=JobStatus.QUEUED)
         run = waiting.select_for_update(no_key=True, of=["self"]).first()
         if run is None:
-            run = Run.objects.create(recording=recording, created_by=account(user))
+            run = Run.objects.create(recording=recording, created_by=account(user), in_bulk=in_bulk)
             Recording.objects.filter(pk=recording.pk).update(latest_run=run)
             jobs.submit(run)
-        elif run.in_bulk:  # Someone is now waiting for it.
+        elif run.in_bulk and not in_bulk:  # Someone is now waiting for it.
             run.in_bulk = False
             run.save(update_fields=["in_bulk", "updated_at"])
             jobs.submit(run)

@@ -1,13 +1,32 @@
 """Long work on the database in short transactions, between which others get their turn."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from django.db import connection, transaction
 
 TURN_S = 0.15  # How long one transaction should last.
 PAUSE_S = 0.02  # SQLite has one writer and no queue. Those who wait look every few milliseconds.
+
+
+T = TypeVar("T")
+
+
+def in_turns(items: Iterable[T]) -> Iterator[T]:
+    """For a loop that has a transaction for each item: pause after each turn's worth of them."""
+    began = time.monotonic()
+    for item in items:
+        if time.monotonic() - began > TURN_S:
+            _pause(PAUSE_S)
+            began = time.monotonic()
+        yield item
+
+
+def _pause(seconds: float) -> None:
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(max(seconds, 0))
 
 
 class Turns:
@@ -18,8 +37,7 @@ class Turns:
 
     @contextmanager
     def take(self, work: int) -> Iterator[None]:
-        if connection.vendor == "sqlite" and not connection.in_atomic_block:
-            time.sleep(max(self._ended + PAUSE_S - time.monotonic(), 0))
+        _pause(self._ended + PAUSE_S - time.monotonic())
         try:
             with transaction.atomic():
                 began = time.monotonic()

@@ -16,7 +16,9 @@ from inspections.storage.outcomes import Progress
 from inspections.storage.recordings import measurement_of
 from inspections.workflow import audit
 from inspections.workflow.changes import changing
+from inspections.workflow.turns import in_turns
 
+PROMPT_WELDS = 50  # A table's further welds are analysed in bulk, so that they hold up no new file.
 SAME_PLACE_DIGITS = 2  # Saving a table anew, or in inches, may change a place by less than 0.01 mm.
 EXTRACTED = "The file holds more than this project's rows. Only those were taken from it."
 
@@ -46,9 +48,9 @@ def deliver(report: FilmReport, upload: Upload, progress: Progress) -> None:
     else:
         note_table(upload, has_foreign_rows=False)
 
-    for index, (weld, rows) in enumerate(by_weld.items()):
+    for index, (weld, rows) in enumerate(in_turns(by_weld.items())):
         progress(0.2 + 0.8 * index / len(by_weld), f"Weld {index + 1:,} of {len(by_weld):,}")
-        _deliver_rows(report, rows, upload, weld)
+        _deliver_rows(report, rows, upload, weld, in_bulk=index >= PROMPT_WELDS)
 
     if question := _question(jobs, unmatched, reached=len(by_weld)):
         _leave_judged_weld(upload)
@@ -95,7 +97,9 @@ def _weld_for(upload: Upload, name: str, specimen: str, code: str) -> Weld:
     return find_weld(welds, code, specimen)
 
 
-def _deliver_rows(report: FilmReport, rows: list[FilmResult], upload: Upload, weld: Weld) -> None:
+def _deliver_rows(
+    report: FilmReport, rows: list[FilmResult], upload: Upload, weld: Weld, *, in_bulk: bool
+) -> None:
     """Give the weld those rows that it does not have yet."""
     with changing(weld.pk, upload.created_by, even_void=True) as change:
         # What was withdrawn from an earlier attempt at this upload stays withdrawn.
@@ -111,7 +115,7 @@ def _deliver_rows(report: FilmReport, rows: list[FilmResult], upload: Upload, we
         recording.details["Rows of the table"] = ", ".join(str(row.row) for row in rows)
         if weld != upload.weld:
             change.record(upload, f"Uploaded {upload}, which names it", action=Action.UPLOAD)
-        storing.add(recording, [upload])
+        storing.add(recording, [upload], in_bulk=in_bulk)
 
 
 def _without(rows: list[FilmResult], earlier: Recording) -> list[FilmResult]:

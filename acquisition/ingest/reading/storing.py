@@ -55,11 +55,11 @@ def draft(
     )
 
 
-def add(recording: Recording, originals: Sequence[Upload]) -> None:
+def add(recording: Recording, originals: Sequence[Upload], *, in_bulk: bool = False) -> None:
     """Save a drafted recording, and have it analysed."""
     recording.save()
     recording.uploads.add(*originals)
-    recordings.request_run(recording, recording.created_by)
+    recordings.request_run(recording, recording.created_by, in_bulk=in_bulk)
 
 
 def _storable(value: Any) -> str | float:

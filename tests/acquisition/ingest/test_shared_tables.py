@@ -135,6 +135,16 @@ def test_table_of_one_project_alone_stays_whole(drop, weld):
     assert content in dossier_of(weld.project).values()
 
 
+def test_a_long_tables_further_welds_are_analysed_in_bulk(drop, weld, monkeypatch):
+    monkeypatch.setattr("acquisition.ingest.reading.film_results.PROMPT_WELDS", 1)
+    other = WeldFactory(project=weld.project, specimen=weld.specimen)
+
+    drop({"results.csv": table(own_row(weld), own_row(other))})
+
+    runs = [each.recordings.get().result for each in (weld, other)]
+    assert [run.own_queue for run in runs] == ["analysis", "bulk"]
+
+
 def test_sender_can_download_what_they_sent(client, operator, work, weld):
     content = CASES["unknown weld"](weld)
     upload = intake.receive(io.BytesIO(content), "lab.csv", weld=weld, user=operator).upload
