@@ -29,6 +29,7 @@ class LineEnds:
             self._pages.ravel()[start // 8 : start // 8 + bits.size] = bits
         counts = np.bitwise_count(self._pages.view(np.uint64)).sum(axis=1, dtype=np.uint16)
         self._lines_before = np.r_[0, counts].cumsum(dtype=np.intp)
+        self._listed: dict[int, NDArray[np.intp]] = {}
 
     def __len__(self) -> int:
         return int(self._lines_before[-1])
@@ -46,4 +47,7 @@ class LineEnds:
         return int(self._lines_before[page] + self._ends_on(page).searchsorted(offset, "right"))
 
     def _ends_on(self, page: int) -> NDArray[np.intp]:
-        return np.unpackbits(self._pages[page]).view(bool).nonzero()[0] + (page * PAGE_BYTES + 1)
+        if page not in self._listed:
+            is_end = np.unpackbits(self._pages[page]).view(bool)
+            self._listed[page] = is_end.nonzero()[0] + (page * PAGE_BYTES + 1)
+        return self._listed[page]
