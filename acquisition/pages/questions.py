@@ -16,6 +16,7 @@ MAX_NAMES = 100  # The rest are asked for once these are answered.
 
 class Question(forms.Form):
     is_small = True  # It fits into the list of uploads. Others have a page of their own.
+    hint = ""
 
     def __init__(self, upload: Upload, data: QueryDict | None = None) -> None:
         super().__init__(data, auto_id=f"upload-{upload.pk}-%s", label_suffix="")
@@ -38,7 +39,7 @@ class Rate(Question):
         # A logger keeps its rate from weld to weld. A spectrometer's follows its exposure.
         if self.context.get("kind") == Kind.POWER and (last := self._last_log_with_a_rate()):
             field.initial = f"{last.options['rate_hz']:g}"
-            field.help_text = f"As given for {last}. Change it if this is another logger."
+            self.hint = f"The rate is that of {last}. Change it if this is another logger."
 
     def _last_log_with_a_rate(self) -> Upload | None:
         logs = Recording.objects.standing().filter(kind=Kind.POWER)

@@ -30,9 +30,9 @@ class MembersForm(forms.Form):
     recordings = forms.ModelMultipleChoiceField(
         Recording.objects.none(),
         error_messages={
-            "required": "Tick at least one recording.",
-            "invalid_choice": "A weld that you ticked is not, or no longer, known to be sound. "
-            "It has been taken off the list. Check the rest, and build again.",
+            "required": "Tick the sound welds first.",
+            "invalid_choice": "A weld that you ticked no longer counts as sound, and is off the "
+            "list. Check the rest, and build again.",
         },
     )
 
@@ -83,7 +83,9 @@ def add(request: HttpRequest, pk: int, kind: str) -> HttpResponse:
     offered = list(
         form.offered.annotate(unreviewed=Count("indications", filter=open_ones))[:LISTED_RECORDINGS]
     )
-    ticked = [str(one.pk) for one in members.suggested(offered)]
+    ticked = request.GET.getlist("recordings") or [
+        str(one.pk) for one in members.suggested(offered)
+    ]
     context = {
         "procedure": procedure,
         "signal": signal_name(kind),

@@ -1,5 +1,6 @@
 """Forms for recipes, a WPS's choice of one, and band selections."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, fields
 from typing import Any, cast
 
@@ -101,8 +102,8 @@ class RecipeForm(EditForm, forms.Form):
     tolerance = _limited("tolerance", "Tolerance", "The largest error left in a share.")
     seed = _limited("seed", "Seed")
 
-    def __init__(self, recipe: Recipe, data: Any = None, *, for_wps: str = "") -> None:
-        """A new recipe starts with the WPS ticked whose id is `for_wps`."""
+    def __init__(self, recipe: Recipe, data: Any = None, *, ticked: Sequence[str] = ()) -> None:
+        """`ticked` holds the ids of the WPSs that a new recipe is meant for."""
         settings = PlasmaSettings(**recipe.settings)
         procedures = recipe.project.procedures.select_related("spectra_plan__recipe")
         initial = asdict(settings) | {
@@ -111,7 +112,7 @@ class RecipeForm(EditForm, forms.Form):
             "species": ", ".join(settings.species),
             "procedures": list(procedures.filter(spectra_plan__recipe=recipe))
             if recipe.pk
-            else [one for one in procedures if str(one.pk) == for_wps],
+            else [one for one in procedures if str(one.pk) in ticked],
         }
         super().__init__(data, initial=initial)
         self.recipe, self.is_editing = recipe, recipe.pk is not None

@@ -22,8 +22,8 @@ MAX_MARKS = 100  # On one recording.
 
 
 class MarkForm(forms.Form):
-    start = forms.FloatField(error_messages={"required": "Drag over the heat map first."})
-    end = forms.FloatField(error_messages={"required": "Or type both ends of the stretch."})
+    start = forms.FloatField(required=False)
+    end = forms.FloatField(required=False)
     kind = forms.ChoiceField(choices={"sound": "Sound", "flawed": "Flawed"})
     replaces = forms.ModelChoiceField(
         MarkedStretch.objects.none(),
@@ -42,6 +42,8 @@ class MarkForm(forms.Form):
     def clean(self) -> None:
         if self.errors:
             return
+        if None in (self.cleaned_data["start"], self.cleaned_data["end"]):
+            raise forms.ValidationError("Drag over the heat map first, or type both ends.")
         if not self.recording.result or self.recording.result.inconclusive:
             raise forms.ValidationError("This recording has no arc long enough to mark.")
         segments, replaced = self.recording.result.segments, self.cleaned_data["replaces"]

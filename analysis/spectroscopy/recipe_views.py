@@ -1,5 +1,7 @@
 """Recipes, and which of them a WPS uses."""
 
+from collections.abc import Sequence
+
 from django.contrib import messages
 from django.db import transaction
 from django.db.models import Prefetch
@@ -45,13 +47,17 @@ def recipes(request: HttpRequest) -> HttpResponse:
 
 
 def add_recipe(request: HttpRequest, pk: int) -> HttpResponse:
-    return _edit(request, Recipe(project=permitted(request.user, Project, pk, Role.MANAGER)))
+    project = permitted(request.user, Project, pk, Role.MANAGER)
+    return _edit(request, Recipe(project=project), request.GET.getlist("wps"))
 
 
 def recipe_from_selection(request: HttpRequest, pk: int) -> HttpResponse:
     selection = permitted(request.user, BandSelection, pk, Role.MANAGER)
     settings = {"windows": selection.result.get("windows", [])}
-    return _edit(request, Recipe(project=selection.project, settings=settings))
+    recordings = {stretch["recording"] for stretch in selection.stretches}
+    used = Procedure.objects.filter(welds__recordings__in=recordings)
+    recipe = Recipe(project=selection.project, name=str(selection), settings=settings)
+    return _edit(request, recipe, [str(one.pk) for one in used])
 
 
 def recipe(request: HttpRequest, pk: int) -> HttpResponse:
@@ -59,9 +65,8 @@ def recipe(request: HttpRequest, pk: int) -> HttpResponse:
     return _edit(request, permitted(request.user, Recipe, pk, role))
 
 
-def _edit(request: HttpRequest, recipe: Recipe) -> HttpResponse:
-    data = request.POST if request.method == "POST" else None
-    form = RecipeForm(recipe, data, for_wps=request.GET.get("wps", ""))
+def _edit(request: HttpRequest, recipe: Recipe, ticked: Sequence[str] = ()) -> HttpResponse:
+    form = RecipeForm(recipe, request.POST if request.method == "POST" else None, ticked=ticked)
     if not form.is_valid():
         context = {"recipe": recipe, "form": form, "may": rights(request.user, recipe)}
         return render(request, "analysis/spectroscopy/recipe.html", context)

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
 
+from analysis.numerics.plasma.channels import MIN_FRAMES
 from inspections.models import (
     Decision,
     Examination,
@@ -26,8 +27,14 @@ MAX_RECORDINGS = 50
 
 
 def candidates(procedure: Procedure, kind: str) -> QuerySet[Recording]:
-    """The analysed recordings of the welds that nothing speaks against, accepted ones first."""
-    own = Recording.objects.filter(weld__procedure=procedure, kind=kind, result__inconclusive="")
+    """The recordings with an arc, of welds with no sign of a flaw. Accepted ones come first."""
+    # A programmed step of the current is inconclusive until a baseline has shown it to be usual.
+    has_arc = Q(result__summary__arc_time_s__gt=0) | Q(
+        result__summary__frames_fitted__gte=MIN_FRAMES
+    )
+    own = Recording.objects.filter(
+        Q(result__inconclusive="") | has_arc, weld__procedure=procedure, kind=kind
+    )
     sound: QuerySet[Recording] = _with_objection(own, procedure).filter(objection="")
     return (
         sound.select_related("weld__specimen", "weld__welder", "result")
@@ -74,6 +81,10 @@ class Membership:
     @property
     def tested(self) -> int:
         return sum(member.false_alarm is not None for member in self.members)
+
+    @property
+    def unflagged_ids(self) -> list[int]:
+        return [member.recording_id for member in self.members if not member.false_alarm]
 
     @property
     def false_alarms(self) -> int:

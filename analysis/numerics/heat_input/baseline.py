@@ -180,8 +180,10 @@ def _whole_arc(
     for column in columns:
         name, ratio = names[column], np.exp(change[column])
         if series := profiles.series.get(name):
-            value, usual = (amount(values[column] / by, series.unit) for by in (1, ratio))
-            difference = f"{value}, {abs(ratio - 1):.0%} {sides[column]} the usual {usual}"
+            value, usual = (
+                amount(*profiles.as_read(values[column] / by, series.unit)) for by in (1, ratio)
+            )
+            difference = f"{value}, {100 * abs(ratio - 1):.0f} % {sides[column]} the usual {usual}"
         else:
             difference = f"{ratio:.1f} times the usual"
         clauses.append(f"{name.lower()} is {difference}{given}")

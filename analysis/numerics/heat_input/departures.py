@@ -60,14 +60,13 @@ def describe(
     value, factor = np.exp(profiles.features[name][worst]), np.exp(deviation[worst])
     side, verb = ("above", "rose") if found.sign > 0 else ("below", "fell")
     source = "expected there" if baseline else "at which the arc starts and ends"
+    reached, usual = (amount(*profiles.as_read(value / by, series.unit)) for by in (1, factor))
+    percent = 100 * abs(factor - 1)
     return found.stretch.detection(
         profiles,
         excess=(found.ratio - 1) / 4,
         cause=f"{name} {side} its baseline" if baseline else f"{name} {verb}",
-        evidence=(
-            f"{name} reaches {amount(value, series.unit)}, {abs(factor - 1):.0%} {side} the "
-            f"{amount(value / factor, series.unit)} {source}."
-        ),
+        evidence=f"{name} reaches {reached}, {percent:.0f} % {side} the {usual} {source}.",
         profile=name,
         side=side,
         value=float(value),
@@ -92,10 +91,8 @@ def leaves_own_level(profiles: ArcProfiles) -> tuple[list[Detection], list[str]]
         level, middle = (first + last) / 2, float(np.median(values[stable]))
         if abs(first - last) > bound:
             unit = profiles.series[name].unit
-            undecided.append(
-                f"the {name.lower()} goes from {amount(np.exp(first), unit)} "
-                f"to {amount(np.exp(last), unit)}"
-            )
+            start, end = (amount(*profiles.as_read(np.exp(log), unit)) for log in (first, last))
+            undecided.append(f"the {name.lower()} goes from {start} to {end}")
             continue
         deviation = values - (middle if abs(middle - level) < bound / 2 else level)
         detections += [

@@ -142,13 +142,16 @@ def _outside_limits(
             excess = sign * (series.values / limit - 1)
             for stretch in find_stretches(profiles.time_s, excess, judged, shortest_s):
                 value = float(series.values[stretch.worst])
+                (reached, unit), (allowed, _) = (
+                    profiles.as_read(each, pair.unit) for each in (value, limit)
+                )
                 yield stretch.detection(
                     profiles,
                     excess=excess[stretch.worst],
                     cause=f"{name} {side} its limit",
                     evidence=(
-                        f"{name} reaches {value:.4g} {pair.unit}, {side} the "
-                        f"{bound} limit of {limit:g} {pair.unit}."
+                        f"{name} reaches {reached:.4g} {unit}, {side} the "
+                        f"{bound} limit of {allowed:g} {unit}."
                     ),
                     profile=name,
                     limit=limit,

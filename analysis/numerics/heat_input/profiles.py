@@ -12,6 +12,7 @@ from analysis.numerics.heat_input.energy import Arc
 from analysis.numerics.heat_input.readings import Readings
 from analysis.numerics.heat_input.settings import PowerSettings
 from analysis.numerics.heat_input.smoothing import MovingMean, neighbourhoods
+from inspections.standards.processes import units_of
 from inspections.storage.measurements import BoolArray, FloatArray
 from inspections.storage.outcomes import Series, Track
 
@@ -52,6 +53,12 @@ class ArcProfiles:
     series: dict[str, Series]
     features: dict[str, FloatArray]  # The logarithm of each level and roughness that is judged.
     settle_s: float
+    process: str | None
+
+    def as_read(self, value: float, unit: str) -> tuple[float, str]:
+        """Give a value in the unit that this process is read in, such as mA for a beam."""
+        unit, factor = units_of(self.process).get(unit, (unit, 1))
+        return value * factor, unit
 
     @property
     def time_s(self) -> FloatArray:
@@ -138,6 +145,7 @@ def make_profiles(
                 series=series,
                 features=_features(log, arc, smooth, series),
                 settle_s=min(settings.settle_s, MAX_SETTLE_SHARE * float(np.ptp(arc.edges_s))),
+                process=settings.process,
             )
         )
     return made

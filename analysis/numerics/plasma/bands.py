@@ -157,8 +157,11 @@ def _split(examples: list[LabelledFrames]) -> tuple[BoolArray, BoolArray, str]:
             along = (places[: len(one.counts)] + 0.5) / len(one.counts)
             test[one] = np.full(along.size, rank % 3 == 1) if whole else along > 1 - TEST_SHARE
             training[one] = ~test[one] if whole else along < TRAINING_SHARE
-    in_order = (np.concatenate([part[one] for one in examples]) for part in (training, test))
-    return next(in_order), next(in_order), f"The selection did not see {ways[0]} or {ways[1]}."
+    return (
+        np.concatenate([training[one] for one in examples]),
+        np.concatenate([test[one] for one in examples]),
+        f"Held out for the test: {ways[0]} and {ways[1]}.",
+    )
 
 
 def _separation(signal: FloatArray, flawed: BoolArray) -> Separation:

@@ -87,11 +87,13 @@ def line_table() -> dict[str, Species]:
 
 
 def expand_species(names: Iterable[str]) -> tuple[str, ...]:
-    """Spell names as the table does. A bare element stands for all its stages."""
+    """Spell names as the table does. An element's symbol or name stands for all its stages."""
     table = line_table()
+    symbols = {name: symbol.casefold() for symbol, name in ELEMENT_NAMES.items()}
     expanded: list[str] = []
     for name in names:
         plain = re.sub(r"\s", "", name).casefold()
+        plain = symbols.get(plain, plain)
         # The element comes first, or "Ni" would be read as "N I".
         matches = [known for known in table if element_of(known).casefold() == plain]
         if not matches or len(name.split()) > 1:

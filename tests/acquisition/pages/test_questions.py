@@ -46,7 +46,7 @@ def test_the_last_logs_rate_is_offered_but_not_taken_unasked(client, drop, act, 
     page = client.get(reverse("acquisition:upload_list", args=[weld.pk])).text
     assert second.need == "rate_hz"
     assert 'value="9.5"' in page
-    assert "As given for first.csv." in page
+    assert "The rate is that of first.csv." in page
 
 
 def test_ambiguous_decimal_mark_is_asked_for(drop, act, weld):

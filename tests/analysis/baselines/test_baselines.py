@@ -1,3 +1,5 @@
+import html
+import re
 from dataclasses import replace
 from functools import cache
 
@@ -95,6 +97,35 @@ def test_five_accepted_welds_are_offered_built_and_put_in_use(
     assert all(one.runs.count() == 1 for one in sound)
 
 
+def test_logs_that_are_inconclusive_for_want_of_a_baseline_can_make_one(welded, in_use):
+    def stepped(seed):
+        plain = log(seed)
+        late = plain.time_s > plain.time_s.mean()
+        return replace(plain, current_a=plain.current_a * (1 - 0.25 * late))
+
+    sound = [welded(stepped(seed)) for seed in range(3)]
+    assert all("Only limits or a baseline" in one.result.inconclusive for one in sound)
+
+    in_use(*sound)
+
+    later = welded(stepped(3))
+    assert (later.result.inconclusive, later.indications.count()) == ("", 0)
+
+
+def test_a_baseline_can_be_built_again_without_its_flagged_welds(
+    client, manager, procedure, welded, work
+):
+    sound = [welded(log(seed)) for seed in range(5)]
+    chosen = [*sound, welded(log(9, current_a=150))]
+    baseline = managing.request_baseline(procedure, "power", chosen, manager)
+    work()
+
+    page = client.get(baseline.get_absolute_url()).text
+    (link,) = re.findall(r'href="([^"]*)">Build one without the flagged', page)
+
+    assert client.get(html.unescape(link)).context["ticked"] == [str(one.pk) for one in sound]
+
+
 def test_a_baseline_of_spectra_finds_oil_all_along_and_draws_its_band(welded, in_use):
     in_use(welded(spectra(0)), welded(spectra(1)))
 
@@ -130,7 +161,7 @@ def test_a_rejected_weld_cannot_be_chosen_even_once_it_is_reopened(
         reverse("baselines:power", args=[procedure.pk]), {"recordings": rejected.pk}
     )
 
-    assert "no longer, known to be sound" in answer.text
+    assert "no longer counts as sound" in answer.text
     with pytest.raises(ValidationError, match=f"Leave out {rejected.weld}"):
         managing.request_baseline(procedure, "power", [rejected], manager)
 

@@ -50,7 +50,12 @@ def test_sound_welds_of_other_lengths_pass_and_lie_in_the_band(baseline):
 @pytest.mark.parametrize(
     ("change", "cause", "span_s", "words"),
     [
-        (Change(0, math.inf, current=0.85), "Current below its baseline", (1, 31), "1[3-7]% below"),
+        (
+            Change(0, math.inf, current=0.85),
+            "Current below its baseline",
+            (1, 31),
+            "1[3-7] % below",
+        ),
         (Change(0, math.inf, noise=4), "Current roughness above its baseline", (1, 31), "times"),
         (Change(9, math.inf, voltage=1.15), "Voltage above its baseline", (9, 29), "% above"),
         (Change(0, 22, voltage=0.85), "Voltage below its baseline", (3, 22), "% below"),

@@ -36,6 +36,16 @@ def test_warm_up_downslope_and_rhythm_are_no_faults(habits, limits):
         assert (outcome.detections, outcome.inconclusive) == ((), "")
 
 
+def test_an_electron_beams_current_is_quoted_in_milliamperes():
+    log = simulate_arc(duration_s=30)
+    beam = replace(log, current_a=log.current_a * 0.045 / 110, voltage_v=log.voltage_v * 1e4)
+
+    (found,) = analyse_power(beam, PowerSettings(process="511", current_max_a=0.04)).detections
+
+    assert found.evidence.startswith("Current reaches 45")
+    assert found.evidence.endswith("mA, above the upper limit of 40 mA.")
+
+
 def test_a_hot_start_and_a_crater_fill_are_no_faults():
     ends = Change(0, 3, current=1.3), Change(29, 32, current=0.6)
 

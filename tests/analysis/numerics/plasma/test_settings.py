@@ -17,6 +17,10 @@ def test_a_bare_element_means_all_its_stages_and_nickel_is_not_nitrogen():
     assert parse_species("ar ii, NI; N I, FeI") == ("Ar II", "Ni I", "Ni II", "N I", "Fe I")
 
 
+def test_an_element_may_be_given_by_its_name():
+    assert parse_species("Argon, iron") == parse_species("Ar, Fe")
+
+
 def test_settings_come_back_from_json_equal():
     settings = PlasmaSettings(windows=((470, 480),), species=("Fe",))
 
