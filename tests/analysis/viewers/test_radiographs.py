@@ -108,7 +108,7 @@ def test_two_points_set_scale_and_place_and_marks_follow(client, shot):
     points = {"x0": 100, "y0": 0, "x1": 500, "y1": 300}
     answer = client.post(url("scale", shot), points | {"distance_mm": 100, "first_at_mm": 300})
 
-    assert f"The film is {shot.summary.width_px * 0.2:.0f} mm long." in answer.json()["saved"]
+    assert "The film is 220 mm long." in answer.json()["saved"]
     shot.refresh_from_db()
     mark = Indication.objects.get()
     assert (shot.step_mm, shot.start_mm) == (0.2, 280)
