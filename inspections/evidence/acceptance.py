@@ -61,7 +61,7 @@ class Assessment:
         checks = {
             each.pk: check_sizes(table.limits, each.defect, _sizes_mm(each, weld), thickness_mm)
             for each in evidence.indications
-            if each.stands and (each.defect or not each.is_signal)
+            if each.may_be_flaw
         }
         return cls(Criteria(table.standard, table.level), thickness_mm, table.limits, checks)
 

@@ -30,6 +30,7 @@ from inspections.models import (
     WeldStatus,
 )
 from inspections.standards.acceptance import Fit
+from inspections.standards.processes import find_process
 
 WHOLE = 0.95  # A scan seldom reaches the very ends of a seam.
 
@@ -191,13 +192,7 @@ def cautions(evidence: Evidence) -> list[str]:
         and (stretches := _examined_mm(evidence, method, length))
         and (covered := length_within(stretches, length)) < WHOLE * length
     ]
-    found += [
-        f"The {each.code} is dated {each.examined_on}, before the weld was made on {welded_on}."
-        for each in evidence.examinations
-        if (welded_on := evidence.weld.welded_on)
-        and each.examined_on
-        and each.examined_on < welded_on
-    ]
+    found += _contradictions(evidence)
     found += filter(None, [one_side_only(sweeps_of(evidence.recordings))])
     found += (misfit for each in evidence.recordings for misfit in misfits(each))
     found += _unjudged(evidence)
@@ -229,6 +224,18 @@ def _unjudged(evidence: Evidence) -> list[str]:
         if not (each.defect or each.is_signal)
     }
     return list((_against_table(evidence, flaws, Fit.NOT_COVERED) | untyped).values())
+
+
+def _contradictions(evidence: Evidence) -> Iterator[str]:
+    """What the weld's record says that cannot all be right."""
+    weld, wps = evidence.weld, evidence.weld.procedure
+    if weld.process and wps and wps.process:
+        used, allowed = find_process(weld.process), find_process(wps.process)
+        if not used.is_among(allowed):  # It sets the k of the heat input, too.
+            yield f"The weld's process is {used}, but WPS {wps} is for {allowed}."
+    for each in evidence.examinations:
+        if (day := each.examined_on) and weld.welded_on and day < weld.welded_on:
+            yield f"The {each.code} is dated {day}, before the weld was made on {weld.welded_on}."
 
 
 def _examined_mm(evidence: Evidence, method: Method, length_mm: float) -> list[Extent]:

@@ -114,9 +114,7 @@ def _holds(name: str, value: float, made_for: str | None, process: str | None) -
         return True
     if name == "efficiency":
         return value == 1  # This is how ASME IX counts every process.
-    whole = find_process(str(made_for))
-    numbers = {each.number.partition("-")[0] for each in whole.parts or (whole,)}
-    return str(process).partition("-")[0] in numbers
+    return str(process).partition("-")[0] in find_process(str(made_for)).plain_numbers
 
 
 def _first(name: str, *sources: object) -> Any:

@@ -73,5 +73,4 @@ def _severity(indication: Indication) -> float:
     """Planar flaws rank from 2, other flaws from 1, and process signals from 0, each by score."""
     if not indication.stands:
         return 0
-    is_flaw = bool(indication.defect) or not indication.is_signal
-    return (indication.defect in PLANAR) + is_flaw + (indication.score or 1)
+    return (indication.defect in PLANAR) + indication.may_be_flaw + (indication.score or 1)

@@ -1,4 +1,4 @@
-"""What was seen on a weld, and what inspectors made of it."""
+"""Indications on a weld, and inspectors' reviews of them."""
 
 from dataclasses import fields
 from typing import Any, Self
@@ -173,7 +173,7 @@ class Indication(Record):
         default=False, help_text="From a simulated recording, or a model trained on such."
     )
 
-    # The latest review's word, repeated here to filter by. Before any review, the suggestion.
+    # The latest review's result, repeated here to filter by. Before any review, the suggestion.
     review = models.OneToOneField("Review", models.PROTECT, null=True, related_name="+")
     state = models.CharField(max_length=10, choices=ReviewState, default=ReviewState.UNREVIEWED)
     defect = models.CharField(max_length=20, choices=Defect, blank=True)
@@ -275,6 +275,11 @@ class Indication(Record):
     def stands(self) -> bool:
         """Whether it may be a flaw, or the sign of one."""
         return self.state != ReviewState.DISMISSED and not self.is_geometry
+
+    @property
+    def may_be_flaw(self) -> bool:
+        """Whether it stands, and is more than a process signal that has no type."""
+        return self.stands and (bool(self.defect) or not self.is_signal)
 
     @property
     def state_label(self) -> str:

@@ -29,6 +29,18 @@ class Process:
             return None if others else first
         return None if self.number.startswith("52") else self.number.startswith(("13", "14", "15"))
 
+    def is_among(self, allowed: "Process") -> bool:
+        """Whether each of its processes may be one of those: 135 is a kind of 13, and 141 not."""
+        return all(
+            any(own.startswith(other) or other.startswith(own) for other in allowed.plain_numbers)
+            for own in self.plain_numbers
+        )
+
+    @property
+    def plain_numbers(self) -> set[str]:
+        """The number of each of its processes, without its variants."""
+        return {each.number.partition("-")[0] for each in self.parts or (self,)}
+
     def __str__(self) -> str:
         return f"{self.number} {self.name}"
 

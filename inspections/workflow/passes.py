@@ -152,7 +152,7 @@ def assign_arcs(recording: Recording, layers: Mapping[int, str], user: Person) -
             recordings.request_run(recording, user)
 
 
-def lay_flaw(weld: Weld, indication_ids: Collection[int], layer: str, user: Person) -> None:
+def assign_flaw(weld: Weld, indication_ids: Collection[int], layer: str, user: Person) -> None:
     """Assign the confirmed indications of one flaw to a pass or, with "", to the whole weld."""
     with changing(weld.pk, user) as change:
         weld = change.weld

@@ -279,7 +279,7 @@ WRITES = [
     Write("passes:procedure_edit", "procedure", MANAGER, {"cap-has_it": "on"}),
     Write("passes:weld_edit", "bare weld", OPERATOR, {"cap-has_it": "on"}),
     Write("passes:assign", "spectra", INSPECTOR, {"0": "none"}),
-    Write("weld:lay", "pore", INSPECTOR, {"indication": "{pore.pk}", "layer": "root"}),
+    Write("weld:assign_pass", "pore", INSPECTOR, {"indication": "{pore.pk}", "layer": "root"}),
     # Spectra
     Write("spectroscopy:mark", "spectra", INSPECTOR, STRETCH),
     Write("spectroscopy:unmark", "stretch", INSPECTOR),

@@ -11,16 +11,16 @@ from django.views.decorators.http import require_POST, require_safe
 from inspections.accounts import access
 from inspections.evidence.acceptance import Assessment, Criteria, usual_criteria
 from inspections.evidence.findings import Finding, findings_of
-from inspections.evidence.laying import Laying
 from inspections.evidence.obstacles import cautions, obstacles
+from inspections.evidence.pass_assignment import PassAssignment
 from inspections.evidence.passes import passes_of
 from inspections.evidence.snapshot import Evidence
 from inspections.models import Defect, Indication, Review, ReviewState, Role, Verdict, Weld
 from inspections.workflow import reviews
-from inspections.workflow.passes import lay_flaw
+from inspections.workflow.passes import assign_flaw
 from inspections.workflow.verdicts import give_verdict, withdraw_verdict
 
-from .forms import IndicationForm, LayingForm, ReviewForm, ShownForm, VerdictForm
+from .forms import IndicationForm, PassAssignmentForm, ReviewForm, ShownForm, VerdictForm
 
 FINDINGS_A_PAGE = 40
 
@@ -59,13 +59,13 @@ def confirm_geometry(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
-def lay_to_pass(request: HttpRequest, pk: int) -> HttpResponse:
+def assign_pass(request: HttpRequest, pk: int) -> HttpResponse:
     weld = access.permitted(request.user, Indication, pk, Role.INSPECTOR).weld
-    form = LayingForm(request.POST, weld=weld)
+    form = PassAssignmentForm(request.POST, weld=weld)
     if form.is_valid():
         try:
             seen_ids = [each.pk for each in form.cleaned_data["indication"]]
-            lay_flaw(weld, seen_ids, form.cleaned_data["layer"], request.user)
+            assign_flaw(weld, seen_ids, form.cleaned_data["layer"], request.user)
             return redirect("weld:findings", weld.pk)
         except ValidationError as error:
             form.add_error(None, error)
@@ -122,14 +122,16 @@ def _findings(request: HttpRequest, weld: Weld, **forms: Any) -> HttpResponse:
     evidence = Evidence.on_demand(weld)
     found = _page_of(findings_of(evidence), request)
     passes = passes_of(weld, as_judged=True) if found else []
-    layings = (Laying.of(each, passes, evidence) for each in found if passes)
+    assignments = (PassAssignment.of(each, passes, evidence) for each in found if passes)
     context = {
         "weld": weld,
         "evidence": evidence,
         "assessment": Assessment.shown(evidence),
         "findings": found,
         "passes": passes,
-        "layings": dict(zip((each.indications[0].pk for each in found), layings, strict=False)),
+        "assignments": dict(
+            zip((each.indications[0].pk for each in found), assignments, strict=False)
+        ),
         "defects": Defect.choices,
         "bases": Review.Basis.choices,
         "add_form": IndicationForm(auto_id="new-%s"),

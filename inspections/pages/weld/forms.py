@@ -57,7 +57,7 @@ class ShownForm(forms.Form):
         self.fields["indication"].queryset = weld.indications.all()  # type: ignore[attr-defined]
 
 
-class LayingForm(ShownForm):
+class PassAssignmentForm(ShownForm):
     layer = forms.ChoiceField(choices=Layer.choices, required=False)
 
 

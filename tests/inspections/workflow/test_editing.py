@@ -107,3 +107,24 @@ def test_the_inspector_is_told_of_an_examination_from_before_the_weld_was_made(w
     assert cautions(Evidence.of(weld)) == [
         "The VT is dated 2026-03-01, before the weld was made on 2026-03-02."
     ]
+
+
+@pytest.mark.parametrize(
+    ("used", "allowed", "told"),
+    [
+        ("141", "135", ["The weld's process is 141 TIG, but WPS 7 is for 135 MAG."]),
+        (
+            "141/111",
+            "141",
+            ["The weld's process is 141/111 TIG and MMA, but WPS 7 is for 141 TIG."],
+        ),
+        ("135-P", "13", []),
+        ("13", "135", []),
+        ("141", "141/111", []),
+    ],
+)
+def test_the_inspector_is_told_of_a_process_that_the_wps_lacks(weld, manager, used, allowed, told):
+    wps = ProcedureFactory(project=weld.project, code="7", process=allowed)
+    weld = editing.update(weld, {"procedure": wps, "process": used}, manager)
+
+    assert cautions(Evidence.of(weld)) == told

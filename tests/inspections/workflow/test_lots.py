@@ -17,7 +17,7 @@ from inspections.evidence.prediction import cases
 from inspections.models import Method, Review, Role, Weld
 from inspections.models.lots import Draw, Lot, Pick
 from inspections.workflow import examinations, lots, removing, reviews
-from inspections.workflow.passes import lay_flaw, set_weld_passes
+from inspections.workflow.passes import assign_flaw, set_weld_passes
 from tests import factories
 from tests.factories import analysed, decide, detection, examine
 from tests.forms import as_sent
@@ -191,7 +191,7 @@ def test_a_flaw_in_another_welders_pass_is_no_rejection_of_this_lot(weld, manage
     ]
     set_weld_passes(weld, {"root": {"welder": rooter}, "cap": {"welder": filler}}, manager)
     examine(weld, manager, "radiograph", "reject")
-    lay_flaw(weld, [factories.mark(weld, manager).pk], "root", manager)
+    assign_flaw(weld, [factories.mark(weld, manager).pk], "root", manager)
 
     assert set(lots_holding(weld)) == set(own)
     assert [Progress.of(each).rejections for each in own] == [1, 0]

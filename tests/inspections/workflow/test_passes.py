@@ -19,7 +19,12 @@ from inspections.models import Indication, Role
 from inspections.reports.document import report_of
 from inspections.storage.measurements import PowerLog, Provenance
 from inspections.workflow import recordings, reviews
-from inspections.workflow.passes import assign_arcs, lay_flaw, set_procedure_passes, set_weld_passes
+from inspections.workflow.passes import (
+    assign_arcs,
+    assign_flaw,
+    set_procedure_passes,
+    set_weld_passes,
+)
 from tests import factories
 from tests.factories import decide, make_recording, mark
 
@@ -213,7 +218,9 @@ def test_flaw_counts_only_for_the_welder_of_its_pass(weld, manager, planned, cli
     assert "Suggested: the root pass" in client.get(findings).text
     assert rates() == {"ROOTER": (1, 1), "FILLER": (1, 2)}
 
-    client.post(reverse("weld:lay", args=[deep.pk]), {"indication": deep.pk, "layer": "root"})
+    client.post(
+        reverse("weld:assign_pass", args=[deep.pk]), {"indication": deep.pk, "layer": "root"}
+    )
     weld.refresh_from_db()
     assert weld.verdict is None
     assert "Assigned to the root pass, welded by ROOTER" in client.get(findings).text
@@ -228,13 +235,13 @@ def test_flaw_counts_only_for_the_welder_of_its_pass(weld, manager, planned, cli
     assert rates()["FILLER"] == (1, 2)
 
 
-def test_laying_a_flaw_after_its_repair_began_orders_no_second_repair(weld, manager, planned):
+def test_assigning_a_flaw_after_its_repair_began_orders_no_second_repair(weld, manager, planned):
     set_weld_passes(weld, {"cap": None}, manager)
     flaw = mark(weld, manager)
     repair = decide(weld, manager, "repair").repair
     factories.examine(repair, manager)
 
-    lay_flaw(weld, [flaw.pk], "root", manager)
+    assign_flaw(weld, [flaw.pk], "root", manager)
 
     assert decide(weld, manager, "repair").repair == repair
     assert [each.layer for each in passes_of(repair)] == ["root", "fill"]

@@ -1,4 +1,4 @@
-"""Which pass a finding is laid to, and which its depth suggests."""
+"""Which pass a finding is assigned to, and which its depth suggests."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,28 +12,27 @@ from inspections.storage.summaries import ScanSummary
 
 
 @dataclass(frozen=True)
-class Laying:
-    flaws: list[Indication]  # The finding's confirmed indications, which are laid together.
-    offered: str  # The pass that it is laid to, or else the suggested one.
+class PassAssignment:
+    flaws: list[Indication]  # The finding's confirmed indications, which are assigned together.
+    offered: str  # The pass that it is assigned to, or else the suggested one.
     words: str
 
     @classmethod
-    def of(cls, finding: Finding, passes: Sequence[AppliedPass], evidence: Evidence) -> "Laying":
-        seen = [
-            each
-            for each in finding.indications
-            if each.stands and (each.defect or not each.is_signal)
-        ]
+    def of(
+        cls, finding: Finding, passes: Sequence[AppliedPass], evidence: Evidence
+    ) -> "PassAssignment":
+        seen = [each for each in finding.indications if each.may_be_flaw]
         flaws = [each for each in seen if each.state == ReviewState.CONFIRMED]
         layers = {each.layer for each in flaws}
-        if laid := next((each for each in passes if layers == {each.layer}), None):
-            by = f", welded by {laid.welder}" if laid.welder else ""
-            return cls(flaws, laid.layer, f"Assigned to the {laid.layer} pass{by}.")
+        if assigned := next((each for each in passes if layers == {each.layer}), None):
+            by = f", welded by {assigned.welder}" if assigned.welder else ""
+            return cls(flaws, assigned.layer, f"Assigned to the {assigned.layer} pass{by}.")
         layer, why = _suggest(seen, [each.layer for each in passes], evidence)
-        sentences = ["Not assigned to a pass, so it counts for all of the weld's welders."] * bool(
-            flaws
-        )
-        sentences += [f"Suggested: the {layer} pass, as {why}."] * bool(layer)
+        sentences = []
+        if flaws:
+            sentences.append("Not assigned to a pass, so it counts for all of the weld's welders.")
+        if layer:
+            sentences.append(f"Suggested: the {layer} pass, as {why}.")
         return cls(flaws, layer or max(layers, default=""), " ".join(sentences))
 
 
