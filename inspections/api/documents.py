@@ -9,12 +9,12 @@ from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from inspections.accounts.access import listed
 from inspections.api.filtering import check
 from inspections.models import Weld
 from inspections.reports import views
 from inspections.reports.selection import Selection
 from inspections.search.filters import WeldFilter
-from inspections.search.words import welds_of
 
 
 class WeldReport(APIView):
@@ -57,7 +57,7 @@ class WeldLog(GenericAPIView[Weld]):
     def get(self, request: Request, extension: str) -> HttpResponseBase:
         if extension not in ("pdf", "xlsx"):
             raise NotFound("The weld log comes as .pdf or .xlsx.")
-        welds = welds_of(request.user)
+        welds = listed(request.user, Weld)
         check(WeldFilter(request.query_params, welds))
         try:
             return views.made_now(f"weld-log.{extension}", Selection(request.query_params, welds))

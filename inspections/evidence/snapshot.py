@@ -1,9 +1,9 @@
 """What is known about one weld right now."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from django.db.models import Model, QuerySet
 from django.utils.text import capfirst
@@ -27,7 +27,14 @@ from inspections.models import (
 )
 from inspections.storage.summaries import RadiographSummary
 
+
+class OfWeld(Protocol):
+    @property
+    def weld(self) -> Weld: ...
+
+
 M = TypeVar("M", bound=Model)
+T = TypeVar("T", bound=OfWeld)
 
 
 def by_weld(welds: Sequence[Weld], records: QuerySet[M]) -> dict[int, list[M]]:
@@ -39,6 +46,20 @@ def by_weld(welds: Sequence[Weld], records: QuerySet[M]) -> dict[int, list[M]]:
         record.weld = known[record.weld_id]
         groups[record.weld_id].append(record)
     return groups
+
+
+def at_one_revision(weld_ids: list[int], read: Callable[[list[int]], Iterable[T]]) -> list[T]:
+    """Read again what changed meanwhile, so that no verdict appears over later evidence.
+
+    `read` gives something for each id, with the `weld` that it read before all else.
+    """
+    found: dict[int, T] = {}
+    wanted = weld_ids
+    while wanted:
+        found |= {each.weld.pk: each for each in read(wanted)}
+        revisions = Weld.objects.filter(pk__in=wanted).values_list("pk", "revision")
+        wanted = [pk for pk, revision in revisions if revision != found[pk].weld.revision]
+    return [found[pk] for pk in weld_ids]
 
 
 @dataclass(frozen=True)

@@ -26,30 +26,34 @@ _TYPES = (  # A DateTimeField is also a DateField, so it comes first. Any other 
 )
 
 
-def schema_of(values: QuerySet[Any, Any], names: Iterable[str]) -> pa.Schema:
-    """The columns of a `values_list`, under these names."""
-    selected, _, _ = values.query.clone().get_compiler(connection=connection).get_select()
-    types = (_type_of(expression.output_field) for expression, _, _ in selected)
-    return pa.schema(zip(names, types, strict=True))
+class Query:
+    """A `values_list`, with a name for each of its columns. It is compiled once."""
+
+    def __init__(self, values: QuerySet[Any, Any], names: Iterable[str]) -> None:
+        compiler = values.query.clone().get_compiler(connection=connection)
+        try:
+            self._sql, self._parameters = compiler.as_sql()
+        except EmptyResultSet:  # Its columns are known by then.
+            self._sql = ""
+        types = (_type_of(expression.output_field) for expression, _, _ in compiler.select)
+        self.schema = pa.schema(zip(names, types, strict=True))
+
+    def batches(self) -> Iterator[pa.RecordBatch]:
+        if not self._sql:
+            return
+        if connection.vendor == "postgresql":
+            sql = connection.ops.compose_sql(self._sql, self._parameters)  # type: ignore[attr-defined]
+            yield from _copied(sql, self.schema)
+        else:
+            with connection.cursor() as cursor:
+                cursor.execute(self._sql, self._parameters)
+                yield from of_rows(cursor.cursor, self.schema)
 
 
 def _type_of(field: "models.Field[Any, Any]") -> pa.DataType:
     if isinstance(field, models.ForeignKey):
         return _type_of(field.target_field)
     return next((arrow for kind, arrow in _TYPES if isinstance(field, kind)), pa.string())
-
-
-def read(values: QuerySet[Any, Any], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
-    try:
-        sql, parameters = values.query.get_compiler(connection=connection).as_sql()
-    except EmptyResultSet:
-        return
-    if connection.vendor == "postgresql":
-        yield from _copied(connection.ops.compose_sql(sql, parameters), schema)  # type: ignore[attr-defined]
-    else:
-        with connection.cursor() as cursor:
-            cursor.execute(sql, parameters)
-            yield from of_rows(cursor.cursor, schema)
 
 
 def _copied(sql: str, schema: pa.Schema) -> Iterator[pa.RecordBatch]:

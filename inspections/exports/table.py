@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import pyarrow as pa
 from django.db.models import BooleanField, Case, Expression, Q, QuerySet, Subquery, When
 
-from inspections.exports.batches import read, schema_of
+from inspections.exports.batches import Query
 from inspections.exports.changes import with_changed_at
 from inspections.models import Weld
 
@@ -49,21 +49,17 @@ class Table:
     @property
     def schema(self) -> pa.Schema:
         """The name and type of each column of the file."""
-        return self._selected
+        return self._query.schema
 
     def count(self) -> int:
         return self._counted.count()
 
     def batches(self) -> Iterator[pa.RecordBatch]:
-        return read(self._values, self._selected)
+        return self._query.batches()
 
     @cached_property
-    def _values(self) -> QuerySet[Any, Any]:
-        return self.records.values_list(*self.columns.values())
-
-    @cached_property
-    def _selected(self) -> pa.Schema:
-        return schema_of(self._values, self.columns)
+    def _query(self) -> Query:
+        return Query(self.records.values_list(*self.columns.values()), self.columns)
 
 
 def spell(values: Iterable[Any], spelling: Spelling) -> Row:

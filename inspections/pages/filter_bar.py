@@ -10,12 +10,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, QueryDict
 from django.urls import reverse
 
-from inspections.accounts.access import visible
+from inspections.accounts.access import listed, visible
 from inspections.models import Procedure, Project, Weld, Welder
 from inspections.models.register import process_choices
 from inspections.search.filters import WeldFilter
 from inspections.search.log_columns import columns_in_use
-from inspections.search.words import welds_of
 
 _CODES = {
     "project": (Project, "code"),
@@ -63,7 +62,7 @@ class FilterBar:
         for name in accepted or WeldFilter.base_filters:
             if values := [value for value in request.GET.getlist(name) if value.strip()]:
                 self.query.setlist(name, list(dict.fromkeys(values)))
-        self.filter = WeldFilter(self.query, welds_of(request.user))
+        self.filter = WeldFilter(self.query, listed(request.user, Weld))
         self.form = self.filter.form
 
     @property

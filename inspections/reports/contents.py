@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from inspections.evidence.findings import Finding, findings_of
 from inspections.evidence.passes import AppliedPass, passes_of_each
-from inspections.evidence.snapshot import Evidence, by_weld
+from inspections.evidence.snapshot import Evidence, at_one_revision, by_weld
 from inspections.models import (
     Action,
     Attachment,
@@ -48,19 +48,14 @@ class ReportContents:
 
     @classmethod
     def of_each(cls, weld_ids: list[int]) -> "list[ReportContents]":
-        """Read again what changed meanwhile: no verdict may appear over later evidence."""
-        found: dict[int, ReportContents] = {}
-        wanted = weld_ids
-        while wanted:
-            found |= {each.weld.pk: each for each in cls._read(wanted)}
-            revisions = Weld.objects.filter(pk__in=wanted).values_list("pk", "revision")
-            wanted = [pk for pk, revision in revisions if revision != found[pk].weld.revision]
-        return [found[pk] for pk in weld_ids]
+        return at_one_revision(weld_ids, cls._read)
 
     @classmethod
     def _read(cls, weld_ids: list[int]) -> "list[ReportContents]":
         named = ("project", "specimen", "welder", "procedure", "repair_of", "verdict__repair")
-        chosen = Weld.objects.filter(pk__in=weld_ids).prefetch_related("requirements", "repairs")
+        chosen = Weld.objects.filter(pk__in=weld_ids).prefetch_related(
+            "requirements", "repairs", "passes__welder"
+        )
         welds = list(chosen.select_related(*named, "verdict__created_by"))
         evidence = Evidence.of_each(welds)
         reviews = Prefetch("reviews", Review.objects.select_related("created_by"))

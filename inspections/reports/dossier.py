@@ -32,11 +32,12 @@ from inspections.reports.archive import Member, zip_chunks
 from inspections.reports.contents import ReportContents
 from inspections.reports.document import pdf_of
 from inspections.reports.file_names import Folder
+from inspections.search.sorts import BY_SPECIMEN
 from inspections.storage.files import open_stored
 from inspections.storage.outcomes import Progress, no_progress
 
 CHUNK_BYTES = 1 << 20
-WELDS_AT_ONCE = 25  # They share their queries, and are in memory together.
+WELDS_AT_ONCE = 50  # They share their queries, and are in memory together.
 CONTENTS_COLUMNS = ["path", "project", "specimen", "weld", "original_name", "size_bytes", "note"]
 README = """\
 Inspection dossier: {subject}
@@ -82,8 +83,7 @@ def _members(subject: str, welds: QuerySet[Weld], progress: Progress) -> Iterato
     contents: list[Row] = []
     top = Folder("welds")
     specimens: dict[int, Folder] = {}
-    in_order = welds.order_by("specimen__sort_key", "specimen_id", "sort_key", "pk")
-    ids = list(in_order.values_list("pk", flat=True))
+    ids = list(welds.order_by(*BY_SPECIMEN).values_list("pk", flat=True))
     for start in range(0, len(ids), WELDS_AT_ONCE):
         batch = ReportContents.of_each(ids[start : start + WELDS_AT_ONCE])
         others = by_weld([each.weld for each in batch], _other_uploads())

@@ -12,7 +12,7 @@ from typing import Any
 from reportlab.lib.utils import asBytes
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
-from reportlab.pdfbase.pdfdoc import PDFStream
+from reportlab.pdfbase.pdfdoc import PDFStream, PDFTrueTypeFont
 from reportlab.pdfbase.ttfonts import TTFont
 
 REGULAR, BOLD, MONO = "DejaVuSans", "DejaVuSans-Bold", "DejaVuSansMono"
@@ -27,8 +27,13 @@ class _Flate:
     encode = staticmethod(lru_cache(64)(lambda content: zlib.compress(asBytes(content))))
 
 
+@lru_cache(64)
+def _spelt(widths: tuple[float, ...]) -> bytes:
+    return f"[{' '.join(f'{each:.3f}' for each in widths)}]".encode()
+
+
 class _SharedFont(TTFont):
-    """Most documents use the same letters, so each subset is cut out and compressed only once."""
+    """Most documents use the same letters, so each subset is cut, spelt and compressed once."""
 
     _embedding = Lock()  # Cutting moves the font's read position, so documents take turns.
 
@@ -44,6 +49,8 @@ class _SharedFont(TTFont):
         for added in list(document.idToObject.values())[known:]:
             if isinstance(added, PDFStream):
                 added.filters = [_Flate]
+            elif isinstance(added, PDFTrueTypeFont):
+                added.Widths = _spelt(tuple(added.Widths.sequence))
 
 
 # matplotlib ships DejaVu. It is slow to import, and only its files are needed.

@@ -1,6 +1,7 @@
 """A paragraph in one font. It has no markup to parse, so it is set several times as fast."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase.pdfmetrics import getFont
@@ -48,18 +49,19 @@ class PlainText(Flowable):
         return " ".join(self.given)
 
 
-def _broken(line: str, room: float, font: str) -> Iterator[str]:
+@lru_cache(2000)  # Labels and stock sentences come again and again.
+def _broken(line: str, room: float, font: str) -> tuple[str, ...]:
     """Break at spaces, and within a word only if it is longer than a whole line."""
-    words: list[str] = []
+    lines: list[list[str]] = [[]]
     used, space = 0.0, width_of(" ", font)
     for word in filter(None, line.split(" ")):
         for piece in [word] if width_of(word, font) <= room else _pieces(word, room, font):
-            if words and used + width_of(piece, font) > room:
-                yield " ".join(words)
-                words, used = [], 0
-            words.append(piece)
+            if lines[-1] and used + width_of(piece, font) > room:
+                lines.append([])
+                used = 0
+            lines[-1].append(piece)
             used += width_of(piece, font) + space
-    yield " ".join(words)
+    return tuple(map(" ".join, lines))
 
 
 def _pieces(word: str, room: float, font: str) -> Iterator[str]:

@@ -99,7 +99,7 @@ def identity(contents: ReportContents) -> Iterator[Flowable]:
         "Process, ISO 4063": str(process or "–"),
         "WPS": _described(procedure.code, procedure.description) if procedure else "–",
         "Welder": _described(welder.stamp, welder.name)
-        if welder and not weld.passes.exists()
+        if welder and not weld.passes.all()
         else stamps_of(weld) or "–",
         "Welded on": str(weld.welded_on or "–"),
         **{f"{name} limits": text for name, text in ranges_in_words(limits).items()},

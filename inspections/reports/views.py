@@ -2,7 +2,6 @@
 
 from contextlib import ExitStack
 from tempfile import TemporaryFile
-from typing import Any
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -17,6 +16,7 @@ from django.views.decorators.http import require_safe
 
 from inspections.accounts.access import permitted
 from inspections.models import Project, Specimen, Weld
+from inspections.reports.downloads import attachment
 from inspections.reports.file_names import safe_name
 from inspections.reports.selection import MAX_WELDS, Document, Selection
 from inspections.storage.outcomes import no_progress
@@ -70,10 +70,3 @@ def made_now(document: str, selection: Selection) -> FileResponse:
         unless_sent.pop_all()  # The response closes it.
     file.seek(0)
     return attachment(file, selection.file_name(document))
-
-
-def attachment(file: Any, name: str) -> FileResponse:
-    headers = {"Cache-Control": "private, no-store"}
-    response = FileResponse(file, as_attachment=True, filename=name, headers=headers)
-    response.block_size = 2**20
-    return response

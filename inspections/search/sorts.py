@@ -18,6 +18,8 @@ SORTS = {
     "changed": ("updated_at",),
 }
 
+BY_SPECIMEN = (*SORTS["specimen"], "pk")  # As documents list them.
+
 
 def order_of(sort: str) -> tuple[str, list[str]]:
     """The column that a sort such as "-welder" is by, and the order among its equal values."""
@@ -33,6 +35,5 @@ def welds_around(weld: Weld, welds: QuerySet[Weld], count: int) -> list[Weld]:
     earlier = earlier.exclude(specimen__sort_key=key, sort_key__gte=weld.sort_key)
     later = welds.filter(specimen__sort_key__gte=key)
     later = later.exclude(specimen__sort_key=key, sort_key__lt=weld.sort_key)
-    order = (*SORTS["specimen"], "pk")
-    nearest_first = list(earlier.order_by(*order).reverse()[:count])
-    return [*reversed(nearest_first), *later.order_by(*order)[:count]]
+    nearest_first = list(earlier.order_by(*BY_SPECIMEN).reverse()[:count])
+    return [*reversed(nearest_first), *later.order_by(*BY_SPECIMEN)[:count]]

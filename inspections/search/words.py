@@ -13,12 +13,10 @@ from django.db.models import Func, OuterRef, Q, QuerySet, Subquery, TextField
 from django.db.models.expressions import RawSQL
 from django.db.models.lookups import IContains, IsNull
 
-from inspections.accounts.access import Person, listed
 from inspections.models import (
     Examination,
     Procedure,
     Recording,
-    Role,
     Specimen,
     Upload,
     Weld,
@@ -52,10 +50,6 @@ class Tripled(Func):
 
     template = r"regexp_replace(%(expressions)s, '(.)', '\1\1\1', 'g')"
     output_field = TextField()
-
-
-def welds_of(user: Person, role: Role = Role.VIEWER) -> QuerySet[Weld]:
-    return listed(user, Weld, role)
 
 
 def words_in(text: str) -> list[str]:

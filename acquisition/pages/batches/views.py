@@ -17,6 +17,7 @@ from inspections.evidence.obstacles import cautions
 from inspections.evidence.snapshot import Evidence
 from inspections.models import Batch, Project, Role, Weld
 from inspections.pages.filter_bar import FilterBar
+from inspections.search.sorts import BY_SPECIMEN
 from inspections.workflow import jobs
 
 MAX_WELDS = 5000
@@ -79,7 +80,7 @@ def _chosen(request: HttpRequest) -> QuerySet[Weld]:
         welds = welds.filter(pk__in=_own(request, earlier[0]).weld_ids)
     else:
         welds = FilterBar(request, ()).welds
-    return welds.order_by("specimen__sort_key", "specimen", "sort_key", "pk")
+    return welds.order_by(*BY_SPECIMEN)
 
 
 def _ids(texts: list[str]) -> list[int]:

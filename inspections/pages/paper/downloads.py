@@ -7,10 +7,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from inspections.models import Download
+from inspections.accounts.access import listed
+from inspections.models import Download, Weld
 from inspections.reports import prepared, views
+from inspections.reports.downloads import attachment
 from inspections.reports.selection import Document, Selection
-from inspections.search.words import welds_of
 from inspections.standards.natural_order import sort_key
 
 LOGS = (Document.LOG_PDF, Document.LOG_XLSX)
@@ -24,7 +25,7 @@ def ask(request: HttpRequest) -> HttpResponseBase:
     query.update(request.POST)
     if (name := query.get("document")) not in Document.values:
         raise Http404
-    document, welds = Document(str(name)), welds_of(request.user)
+    document, welds = Document(str(name)), listed(request.user, Weld)
     context: dict[str, object] = {"title": "Weld log" if document in LOGS else document.label}
     try:
         selection = Selection(request.GET, welds)
@@ -92,7 +93,7 @@ def file(request: HttpRequest, pk: int) -> HttpResponseBase:
     download = _own(request, pk)
     if stored := prepared.open_file(download):
         name = prepared.selection_of(download).file_name(download.document)
-        return views.attachment(stored, name)
+        return attachment(stored, name)
     if download.size_bytes is not None:
         messages.error(request, "This file is no longer kept. Make it again.")
     return redirect(download)

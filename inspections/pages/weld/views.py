@@ -12,7 +12,7 @@ from inspections.models import AuditEvent, Weld
 from inspections.search.exact_matches import exact_first
 from inspections.search.review_queue import review_queue
 from inspections.search.sorts import welds_around
-from inspections.search.words import search, welds_of
+from inspections.search.words import search
 
 from .chart import chart_json, chart_key, viewers_json
 from .forms import WindowForm
@@ -78,7 +78,7 @@ def neighbours(request: HttpRequest, pk: int) -> HttpResponse:
     weld = access.permitted(request.user, Weld.objects.select_related("specimen"), pk)
     welds = Weld.objects.standing().select_related("specimen")
     if text := request.GET.get("q", "").replace("\0", "").strip():
-        welds &= welds_of(request.user)
+        welds &= access.listed(request.user, Weld)
         found = list(exact_first(search(welds, text), text, "-updated_at", "-pk")[:NEIGHBOURS])
     else:
         found = welds_around(weld, welds, NEIGHBOURS // 2)

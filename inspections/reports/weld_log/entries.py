@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from inspections.evidence.passes import AppliedPass, passes_of_each
-from inspections.evidence.snapshot import by_weld
+from inspections.evidence.snapshot import at_one_revision, by_weld
 from inspections.models import (
     Examination,
     Method,
@@ -16,6 +16,7 @@ from inspections.models import (
     Weld,
     WeldStatus,
 )
+from inspections.search.sorts import BY_SPECIMEN
 from inspections.storage.outcomes import Progress
 
 BATCH = 1000
@@ -76,12 +77,12 @@ class WeldLog:
     @classmethod
     def of(cls, subject: str, welds: QuerySet[Weld], progress: Progress) -> "WeldLog":
         read_at = timezone.now()
-        order = ("project__sort_key", "project", "specimen__sort_key", "specimen", "sort_key", "pk")
+        order = ("project__sort_key", "project", *BY_SPECIMEN)
         ids = list(welds.order_by(*order).values_list("pk", flat=True))
         entries: list[Entry] = []
         for start in range(0, len(ids), BATCH):
             progress(start / len(ids), f"Reading weld {start + 1:,} of {len(ids):,}")
-            entries += _entries(ids[start : start + BATCH])
+            entries += at_one_revision(ids[start : start + BATCH], _entries)
         return cls(subject, entries, read_at)
 
     @property
@@ -105,7 +106,6 @@ class WeldLog:
 
 
 def _entries(ids: list[int]) -> list[Entry]:
-    """The welds are read before their examinations, and again if any changed meanwhile."""
     named = ("project", "specimen", "welder", "procedure", "repair_of", "verdict__created_by")
     welds = list(Weld.objects.filter(pk__in=ids).prefetch_related(*named))
     examinations = by_weld(welds, Examination.objects.standing())
@@ -114,8 +114,8 @@ def _entries(ids: list[int]) -> list[Entry]:
     for repair in Weld.objects.standing().filter(repair_of__in=ids).order_by("repair_number"):
         repairs[repair.repair_of_id].append(repair)
     passes = passes_of_each(welds, as_judged=True)
-    entries = {
-        weld.pk: Entry(
+    return [
+        Entry(
             weld,
             examinations[weld.pk],
             [each.method for each in required[weld.pk]],
@@ -123,8 +123,4 @@ def _entries(ids: list[int]) -> list[Entry]:
             passes[weld.pk],
         )
         for weld in welds
-    }
-    revisions = Weld.objects.filter(pk__in=ids).values_list("pk", "revision")
-    if changed := [pk for pk, revision in revisions if revision != entries[pk].weld.revision]:
-        entries |= zip(changed, _entries(changed), strict=True)
-    return [entries[pk] for pk in ids]
+    ]
