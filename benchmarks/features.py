@@ -67,6 +67,9 @@ BULK = {
     "Import of as many welds as a project has": [
         _job("/api/v1/registers/", project="{project.code}", file="{log}")
     ],
+    "Replay of a baseline on the examined welds of a WPS": [
+        _job("/procedures/{procedure.pk}/replay/", tried="baseline-{baseline.pk}")
+    ],
     "One action on the welds of a WPS": [
         _job(f"/welds/many/?do={do}&{WPS}", seen="{seen}", **values)
         for do, values in {

@@ -266,6 +266,8 @@ class _Shop:
         )
 
     def add_lots(self) -> None:
+        of_the_wps = {"line": "", "procedure": self.records["procedure"], "share_percent": 10}
+        Lot.objects.filter(pk=self.records["undrawn lot"].pk).update(**of_the_wps)
         pools: dict[int | None, list[int]] = {n: [] for n in range(PROJECTS * WELDERS)}
         for n in range(self.welds):
             pools.get(self.welder(n), []).append(FIRST_ID + n)

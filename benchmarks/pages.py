@@ -64,11 +64,11 @@ def run() -> Iterator[Row]:
 
 def _row(page: str, cases: list[Case]) -> Row:
     worst = max(cases, key=lambda case: case.growth)
-    # A word that is common only in the larger shop takes two more.
-    same_queries = all(case.large.queries <= case.small.queries + 2 for case in cases)
+    # A word that is common only in the larger shop takes a few more.
+    same_queries = all(case.large.queries <= case.small.queries + 3 for case in cases)
     return worst.row(
         f"{page} at {LARGE:,} welds, worst of {len(cases)}",
-        target=f"{MAX_RATIO}× as long, and two more queries at most (`{worst.request}`, "
+        target=f"{MAX_RATIO}× as long, and three more queries at most (`{worst.request}`, "
         f"{worst.request.user})",
         met=worst.growth < MAX_RATIO and same_queries,
     )

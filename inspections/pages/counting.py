@@ -65,7 +65,7 @@ def _count_outcomes(welds: QuerySet[Weld], blocks: dict[Block, Counts]) -> None:
     """A weld counts once for each of its welders, and as sent back for those at fault."""
     returned = set(welds.filter(SENT_BACK).values_list("pk", flat=True))
     welders = _welders(OWN_PASSES.filter(weld__in=welds))
-    at_fault = _welders(OWN_PASSES.filter(AT_FAULT, weld__in=welds.filter(SENT_BACK)))
+    at_fault = _welders(OWN_PASSES.filter(AT_FAULT, weld__in=returned & welders.keys()))
     judged = by_block(welds.filter(JUDGED), "pk", "simulated", "welder", "procedure", "welded_on")
     for project, block, pk, simulated, welder, procedure, day in judged:
         counts, sent_back = blocks[project, block], pk in returned

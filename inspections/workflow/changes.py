@@ -5,7 +5,7 @@ with changing(weld.pk, user) as change:
     change.record(recording, f"Withdrew {recording}", action=Action.REMOVE)
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -113,16 +113,35 @@ def changing(
         elif outer := _pending.get().get(weld_id):
             yield Change(user, lock_weld(weld_id), outer)
         else:
-            weld, pending = lock_weld(weld_id), _Pending(user)
-            if weld.is_void and user and not even_void:
-                raise VoidError(weld)
-            token = _pending.set({**_pending.get(), weld_id: pending})
-            try:
-                yield Change(user, weld, pending)
-            finally:
-                _pending.reset(token)
-            if pending.revise or user is None:  # A person may save a form as it was.
-                _settle(weld_id, pending)
+            with _changing([lock_weld(weld_id)], user, even_void=even_void) as [change]:
+                yield change
+
+
+@contextmanager
+def changing_each(weld_ids: Collection[int], user: Person) -> Iterator[dict[int, Change]]:
+    """The same for many welds, by id, which then share their queries. None may be a repair."""
+    welds = Weld.objects.filter(pk__in=weld_ids)
+    with transaction.atomic():
+        lock_welds(welds)
+        with _changing(list(welds.prefetch_related("project", "requirements")), user) as changes:
+            yield {change.weld.pk: change for change in changes}
+
+
+@contextmanager
+def _changing(
+    locked: list[Weld], user: Person | None, *, even_void: bool = False
+) -> Iterator[list[Change]]:
+    for weld in locked:
+        if weld.is_void and user and not even_void:
+            raise VoidError(weld)
+    pending = {weld.pk: _Pending(user) for weld in locked}
+    token = _pending.set({**_pending.get(), **pending})
+    try:
+        yield [Change(user, weld, pending[weld.pk]) for weld in locked]
+    finally:
+        _pending.reset(token)
+    # A person may save a form as it was.
+    _settle_each({pk: each for pk, each in pending.items() if each.revise or user is None})
 
 
 @transaction.atomic
@@ -163,11 +182,16 @@ def _lapse(weld: Weld) -> AuditEvent:
     return audit.event(None, weld, summary, action=Action.REOPEN)
 
 
-def _settle(weld_id: int, pending: _Pending) -> None:
-    weld = Weld.objects.select_related("verdict", "held_verdict").get(pk=weld_id)
+def _settle_each(pending: Mapping[int, _Pending]) -> None:
+    welds = Weld.objects.filter(pk__in=pending).select_related("verdict", "held_verdict")
+    for evidence in Evidence.of_each(list(welds.prefetch_related("requirements", "repairs"))):
+        _settle(evidence, pending[evidence.weld.pk])
+
+
+def _settle(evidence: Evidence, pending: _Pending) -> None:
+    weld = evidence.weld
     was_held = weld.held_verdict is not None
     _settle_verdict(weld, pending)
-    evidence = Evidence.of(weld)
     values = derived_fields(Evidence.of(weld) if follow_recordings(evidence) else evidence)
     values |= {"verdict": weld.verdict, "held_verdict": weld.held_verdict}
     if pending.revise:
@@ -175,7 +199,7 @@ def _settle(weld_id: int, pending: _Pending) -> None:
         values |= {"revision": weld.revision + 1, "revised_by": author}
         if author is None or author.pk != weld.revised_by_id:
             values["revised_from"] = weld.revision
-    Weld.objects.filter(pk=weld_id).update(**values)
+    Weld.objects.filter(pk=weld.pk).update(**values)
     before, weld.status = weld.status, str(values["status"])
     if weld.repair_of_id and weld.status != before:
         _tell_original(weld, before, is_news=not (was_held and weld.verdict))

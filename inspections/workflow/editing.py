@@ -137,7 +137,9 @@ def _save(before: Record | None, record: Record, change: Change) -> audit.Change
     if isinstance(record, RegisterRecord) and changes.keys() & {"code", "stamp", "specimen"}:
         _check_code(record)
     record.validate_unique(exclude=fixed)
-    record.validate_constraints(exclude=fixed)
+    # The database is asked about each pair of limits, so only if one of them has changed.
+    unchanged = set(Limits.BOUNDS) if changes.keys().isdisjoint(Limits.BOUNDS) else set()
+    record.validate_constraints(exclude=fixed | unchanged)
     if isinstance(record, Weld) and "own_columns" in changes:
         own_columns.add_headings(record.project, record.own_columns)
     if before is None:

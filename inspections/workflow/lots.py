@@ -12,10 +12,10 @@ from inspections.accounts.access import Person, account, require
 from inspections.evidence.lots.membership import welds_of
 from inspections.evidence.lots.progress import Progress
 from inspections.evidence.lots.ranking import ranked
-from inspections.models import Action, RequiredInspection, Role
+from inspections.models import Action, Examination, RequiredInspection, Role
 from inspections.models.lots import Draw, Lot, Pick, Reason
 from inspections.workflow import audit, editing
-from inspections.workflow.changes import StaleRevisionError, changing
+from inspections.workflow.changes import StaleRevisionError, changing_each
 from inspections.workflow.locks import lock_project
 from inspections.workflow.requirements import labels
 
@@ -87,7 +87,7 @@ def pick_due(lot: Lot, reason: str, user: Person) -> list[Pick]:
     if draw:
         summary = f"{draw} of lot {lot}: {len(chosen)} of {len(pool)}, with the seed {draw.seed}"
         audit.record(user, draw, summary, action=Action.ADD)
-    return [_add(Pick(lot=lot, weld_id=pk, reason=reason, draw=draw), user) for pk in chosen]
+    return _add(lot, [Pick(lot=lot, weld_id=pk, reason=reason, draw=draw) for pk in chosen], user)
 
 
 @transaction.atomic
@@ -105,28 +105,36 @@ def pick_by_signals(lot: Lot, weld_ids: Collection[int], user: Person) -> list[P
             "A weld that you ticked has since been picked or examined, or has lost its signal. "
             "Nothing was saved."
         )
-    return [
-        _add(
-            Pick(lot=lot, weld_id=pk, reason=Reason.SIGNAL, stretches_mm=suspects[pk].stretches_mm),
-            user,
-        )
+    picks = [
+        Pick(lot=lot, weld_id=pk, reason=Reason.SIGNAL, stretches_mm=suspects[pk].stretches_mm)
         for pk in sorted({*weld_ids})
     ]
+    return _add(lot, picks, user)
 
 
-def _add(pick: Pick, user: Person) -> Pick:
+def _add(lot: Lot, picks: list[Pick], user: Person) -> list[Pick]:
     """A verdict lapses only if it was given without the method."""
-    with changing(pick.weld_id, user) as change:
-        weld, method = change.weld, pick.lot.method
-        pick.weld, pick.created_by = weld, account(user)
-        pick.save()
-        before = weld.required_methods()
-        _, is_new = RequiredInspection.objects.get_or_create(weld=weld, method=method)
-        changes = {"required": [labels(before), labels([*before, method])]} if is_new else {}
-        lacks_it = is_new and not weld.examinations.standing().filter(method=method).exists()
-        summary = f"Picked for {pick.lot.method_code}. {pick}"
-        change.record(pick, summary, changes, action=Action.ADD, reopens=lacks_it)
-    return pick
+    with changing_each([pick.weld_id for pick in picks], user) as changes:
+        for pick in picks:
+            pick.weld, pick.created_by = changes[pick.weld_id].weld, account(user)
+        Pick.objects.bulk_create(picks)
+        standing = Examination.objects.standing().filter(weld__in=changes, method=lot.method)
+        examined, added = set(standing.values_list("weld", flat=True)), []
+        for pick in picks:
+            before = pick.weld.required_methods()
+            required = {}
+            if is_new := lot.method not in before:
+                added.append(RequiredInspection(weld=pick.weld, method=lot.method))
+                required = {"required": [labels(before), labels([*before, lot.method])]}
+            changes[pick.weld_id].record(
+                pick,
+                f"Picked for {lot.method_code}. {pick}",
+                required,
+                action=Action.ADD,
+                reopens=is_new and pick.weld_id not in examined,
+            )
+        RequiredInspection.objects.bulk_create(added)
+    return picks
 
 
 def _lock(lot: Lot) -> Lot:

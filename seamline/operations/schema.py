@@ -1,7 +1,9 @@
 """Check that the database's migrations match this release, and copy it before an upgrade."""
 
+import gc
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from django import db
@@ -12,6 +14,19 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from inspections.storage import files
+
+COLLECT_EVERY = 300_000  # New objects.
+
+
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """Each migration builds the models anew. Collecting them as often as usual doubles the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(COLLECT_EVERY)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def read_migrations() -> MigrationExecutor:

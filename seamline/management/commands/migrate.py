@@ -1,4 +1,3 @@
-import gc
 from typing import Any
 
 from django.conf import settings
@@ -7,8 +6,6 @@ from django.db import connection
 from filelock import FileLock
 
 from seamline.operations import schema
-
-COLLECT_EVERY = 300_000  # New objects.
 
 
 class Command(migrate.Command):
@@ -23,10 +20,5 @@ class Command(migrate.Command):
             wants_copy = options.get("keep_copy", not only_looks)
             if is_upgrade and wants_copy and connection.vendor == "sqlite":
                 self.stdout.write(f"The database as it was is kept in {schema.copy_sqlite()}")
-            # Each step builds the models anew. Collecting that as often as usual doubles the time.
-            usual = gc.get_threshold()
-            gc.set_threshold(COLLECT_EVERY)
-            try:
+            with schema.collecting_seldom():
                 super().handle(*args, **options)
-            finally:
-                gc.set_threshold(*usual)

@@ -25,6 +25,7 @@ def restore_backup(path: Path, progress: Progress) -> Manifest:
     with (
         open_archive(path) as (archive, manifest),
         data_folder_lock() if settings.EMBEDDED else nullcontext(),
+        schema.collecting_seldom(),
     ):
         _require_empty()
         _migrate_to(manifest)
