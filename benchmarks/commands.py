@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -94,4 +95,7 @@ def _row(work: str, seconds: float, peer: str, peer_seconds: float) -> Row:
 def _seconds(settings: Mapping[str, str], *arguments: str, source: Path = PROJECT) -> float:
     command = (sys.executable, "-m", "seamline", *arguments)
     environment = {**os.environ, **settings, "PYTHONPATH": str(source)}
-    return timed(lambda: subprocess.check_output(command, env=environment, cwd=source)).seconds
+    run = partial(subprocess.run, command, env=environment, cwd=source, capture_output=True)
+    done = timed(run)
+    assert done.value.returncode == 0, done.value.stderr
+    return done.seconds
