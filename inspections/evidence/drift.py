@@ -135,7 +135,7 @@ def control_charts_of(procedure: Procedure, welder: Welder | None = None) -> lis
         if not (points := [point for point in shown if quantity.key in point.values]):
             continue
         limits: ControlLimits | None = None
-        source = f"Limits need {FIRST_WELDS} welds, or a baseline of power logs."
+        source = f"Limits need {FIRST_WELDS} welds, or {LEAST_REFERENCE} in a baseline in use."
         if quantity.baseline_kind:
             limits = DISTANCE_LIMITS
             source = f"{baselines[quantity.baseline_kind]} sets the limit."

@@ -5,7 +5,7 @@ from typing import Self
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from inspections.storage.outcomes import Gap, Segment
+from inspections.storage.outcomes import BASELINE_UNUSED, Gap, Segment
 from inspections.storage.summaries import Summary
 
 from .base import Job, Record, RecordQuerySet, person_field, positive_field
@@ -174,6 +174,11 @@ class Run(Job):
     @classmethod
     def by_queue(cls) -> dict[str, models.Q]:
         return {cls.queue: models.Q(in_bulk=False), "bulk": models.Q(in_bulk=True)}
+
+    @property
+    def baseline_misfits(self) -> list[str]:
+        """Why its baseline was not used, for the whole recording or for some arcs."""
+        return [note for note in self.notes if BASELINE_UNUSED in note]
 
     @property
     def own_queue(self) -> str:

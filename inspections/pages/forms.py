@@ -131,17 +131,16 @@ class ScaledField(forms.FloatField):
         return typed and float(f"{typed / self.factor:.12g}")
 
 
-class LimitsForm(RecordForm):
-    def use_units_of(self, process: object) -> None:
-        """An electron beam's current is entered in mA, and its voltage in kV."""
-        for ends, stored_in in zip(Limits.RANGES, QUANTITIES.values(), strict=True):
-            unit, factor = units_of(process).get(stored_in, (stored_in, 1))
-            for name in ends if factor != 1 else ():
-                label = str(self.fields[name].label).replace(f"({stored_in})", f"({unit})")
-                self.fields[name] = ScaledField(factor, label=label)
+def use_units_of(form: forms.BaseForm, process: object) -> None:
+    """An electron beam's current is entered in mA, and its voltage in kV."""
+    for ends, stored_in in zip(Limits.RANGES, QUANTITIES.values(), strict=True):
+        unit, factor = units_of(process).get(stored_in, (stored_in, 1))
+        for name in ends if factor != 1 else ():
+            label = str(form.fields[name].label).replace(f"({stored_in})", f"({unit})")
+            form.fields[name] = ScaledField(factor, label=label)
 
 
-class ProcedureForm(LimitsForm):
+class ProcedureForm(RecordForm):
     process = process_field()
     required = MethodsField("Required of every weld", DEFAULTS_HELP)
 
@@ -151,10 +150,10 @@ class ProcedureForm(LimitsForm):
 
     def prepare(self) -> None:
         """The labels name the units of the stored process. A new WPS has none yet."""
-        self.use_units_of(self.instance.process)
+        use_units_of(self, self.instance.process)
 
 
-class WeldForm(LimitsForm):
+class WeldForm(RecordForm):
     specimen = forms.CharField(
         max_length=100,
         validators=[validate_printable],
@@ -189,7 +188,7 @@ class WeldForm(LimitsForm):
     def prepare(self) -> None:
         weld = self.instance
         role = role_on(self.user, weld)
-        self.use_units_of(weld.limits()["process"])
+        use_units_of(self, weld.limits()["process"])
         for name in ("welder", "procedure"):
             field: Any = self.fields[name]
             in_use = Q(removed_at=None) | Q(pk=getattr(weld, f"{name}_id"))

@@ -18,6 +18,8 @@ SizedBy = Literal["", "tip_echo", "6_db_drop", "tofd"]
 # Long work calls this often, with the share done (0 to 1) and what it is doing.
 Progress = Callable[[float, str], None]
 
+BASELINE_UNUSED = "The baseline was not used"  # How each note begins that says why.
+
 
 def no_progress(share: float, step: str) -> None:
     """Stand in where nobody is watching."""

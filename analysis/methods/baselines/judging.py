@@ -13,7 +13,7 @@ from inspections.models import Layer, Recording
 from inspections.models.baselines import Baseline
 from inspections.storage.files import StorageError
 from inspections.storage.measurements import MeasurementError
-from inspections.storage.outcomes import Outcome
+from inspections.storage.outcomes import BASELINE_UNUSED, Outcome
 
 
 def against(
@@ -48,7 +48,7 @@ def against(
     layers = set(outcome.summary.get("arc_layers", [""]))
     if is_by_pass:
         notes += [
-            f"The baseline was not used: it holds no {f'{layer} pass' if layer else 'whole weld'}."
+            f"{BASELINE_UNUSED}: it holds no {f'{layer} pass' if layer else 'whole weld'}."
             for layer in sorted(layers - usual.keys())
         ]
     elif any(layers):

@@ -17,7 +17,7 @@ from analysis.numerics.heat_input.gas import UsualFlow
 from analysis.numerics.heat_input.profiles import ArcProfiles
 from analysis.numerics.heat_input.stretches import Stretch, amount
 from inspections.storage.measurements import BoolArray, FloatArray
-from inspections.storage.outcomes import Detection, Series
+from inspections.storage.outcomes import BASELINE_UNUSED, Detection, Series
 
 LENGTH_FACTOR = 3.0  # An arc this many times longer or shorter is a tack, or another joint.
 RATE_FACTOR = 1.5  # Roughness is a step between samples, so it needs about the same sample rate.
@@ -77,7 +77,7 @@ def compare_log(
         return Comparison()
     arcs, patterns = main_arcs(profiles), baseline.length_s.size
     if reason := _misfit(arcs, sample_step_s, baseline):
-        return Comparison(misfit=f"The baseline was not used: {reason}.")
+        return Comparison(misfit=f"{BASELINE_UNUSED}: {reason}.")
     compared, misfit = {}, ""
     for position, each in enumerate(arcs):
         usual_s = baseline.length_s[pattern := position % patterns]
@@ -85,7 +85,7 @@ def compare_log(
             compared[each.index] = _compare_arc(each, baseline, pattern)
         else:
             misfit = (
-                f"The baseline was not used: arc {each.index + 1} lasts "
+                f"{BASELINE_UNUSED}: arc {each.index + 1} lasts "
                 f"{amount(each.length_s, 's')}, and the baseline's about {amount(usual_s, 's')}."
             )
     gas = arcs[0].series.get("Gas flow")

@@ -18,6 +18,7 @@ from analysis.numerics.plasma.settings import DEFAULTS, PlasmaSettings
 from analysis.numerics.plasma.survey import Survey
 from inspections.storage.measurements import FloatArray, Spectra
 from inspections.storage.outcomes import (
+    BASELINE_UNUSED,
     Detection,
     Gap,
     Outcome,
@@ -61,7 +62,7 @@ def analyse_spectra(
         if one and (
             misfit := one.misfit(spectra.wavelength_nm, response_known=response is not None)
         ):
-            notes = [f"The baseline was not used: {misfit}."]
+            notes = [f"{BASELINE_UNUSED}: {misfit}."]
         elif one:
             usable[key] = one.for_recipe(settings.fit_key)
     expected = dict.fromkeys(name for one in usable.values() for name in one.species)
@@ -163,7 +164,7 @@ def _baseline_notes(baseline: SpectraBaseline, arcs: list[ArcChannels]) -> list[
     if others := [arc for arc in arcs if not usual.fits(arc.span_s)]:
         which = "" if len(others) == len(arcs) else f" for {len(others)} of the {len(arcs)} arcs"
         notes.append(
-            f"The baseline was not used{which}: its arcs last about {usual.time_s[-1]:.0f} s, and "
+            f"{BASELINE_UNUSED}{which}: its arcs last about {usual.time_s[-1]:.0f} s, and "
             f"an arc here lasts {np.ptp(others[0].span_s):.0f} s."
         )
     if len(others) < len(arcs):

@@ -9,7 +9,7 @@ from inspections.evidence.arcs import ArcOrder, layers_used, spans_of
 from inspections.evidence.passes import AppliedPass
 from inspections.models import Layer, Pass, Procedure, Recording, Weld
 from inspections.pages.edit_form import EditForm
-from inspections.pages.forms import LIMIT_NAMES
+from inspections.pages.forms import LIMIT_NAMES, use_units_of
 from inspections.pages.suggestions import process_field
 from inspections.standards.processes import find_process
 
@@ -41,12 +41,15 @@ class PassForm(EditForm, forms.ModelForm):
         self.layer = layer
         self.fields["has_it"].label = f"{layer.label} pass"
         inherited = vars(applied) | applied.limits if applied else {}
+        use_units_of(self, inherited.get("process") or owner.process)
         usual = {"arc_count": "All that are left" if layer == Layer.FILL else 1}
         for name, field in self.fields.items():
             field.disabled = name in LIMIT_NAMES and not may_limit
             value = None if self.initial.get(name) else inherited.get(name)
             if (value := value or usual.get(name)) and name != "welder":
-                field.widget.attrs["placeholder"] = f"{value:g}" if name in LIMIT_NAMES else value
+                if name in LIMIT_NAMES:
+                    value = f"{value * getattr(field, 'factor', 1):g}"
+                field.widget.attrs["placeholder"] = value
         if isinstance(owner, Weld):
             welder: Any = self.fields["welder"]
             in_use = Q(removed_at=None) | Q(pk=row.welder_id)

@@ -112,6 +112,16 @@ def test_logs_that_are_inconclusive_for_want_of_a_baseline_can_make_one(welded, 
     assert (later.result.inconclusive, later.indications.count()) == ("", 0)
 
 
+def test_the_weld_page_says_why_a_log_was_not_compared(client, manager, welded, in_use):
+    in_use(welded(log(0)), welded(log(1)))
+
+    short = welded(log(2, duration_s=6))
+
+    page = client.get(reverse("weld:recordings", args=[short.weld_id])).text
+    assert '<p class="notice">The baseline was not used: arc 1 lasts' in page
+    assert "Not judged: it has no limits." in page
+
+
 def test_a_baseline_can_be_built_again_without_its_flagged_welds(
     client, manager, procedure, welded, work
 ):
