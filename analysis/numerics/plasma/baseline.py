@@ -19,7 +19,7 @@ from analysis.numerics.plasma.channels import (
     Channel,
     Quantity,
 )
-from analysis.numerics.plasma.corrections import describe_pixels, same_pixels
+from analysis.numerics.plasma.corrections import describe_both, same_pixels
 from analysis.numerics.plasma.departures import SLOPE_REACH, Departure
 from analysis.numerics.plasma.levels import local_scatter
 from analysis.numerics.spread import MAD_TO_SIGMA
@@ -129,9 +129,9 @@ class SpectraBaseline:
     def misfit(self, wavelength_nm: FloatArray, *, response_known: bool) -> str:
         """Say why a recording cannot be compared, or give ""."""
         if not same_pixels(self.wavelength_nm, wavelength_nm):
+            theirs, ours = describe_both(self.wavelength_nm, wavelength_nm)
             return (
-                f"it is from another spectrometer, with {describe_pixels(self.wavelength_nm)}, "
-                f"where this recording has {describe_pixels(wavelength_nm)}"
+                f"it is from another spectrometer, with {theirs}, where this recording has {ours}"
             )
         if response_known != self.response_known:
             whose = "this recording" if response_known else "its welds"

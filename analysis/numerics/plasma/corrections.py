@@ -14,10 +14,10 @@ def corrections_for(
 ) -> tuple[FloatArray | None, FloatArray | None]:
     """Give both as (n_pixels,). Where either has several frames, their mean counts."""
     if dark is not None and not same_pixels(dark.wavelength_nm, spectra.wavelength_nm):
+        theirs, ours = describe_both(dark.wavelength_nm, spectra.wavelength_nm)
         raise MeasurementError(
-            f"The dark spectrum has {describe_pixels(dark.wavelength_nm)}, but the recording has "
-            f"{describe_pixels(spectra.wavelength_nm)}. Take the dark spectrum with the same "
-            "spectrometer."
+            f"The dark spectrum has {theirs}, but the recording has {ours}. "
+            "Take the dark spectrum with the same spectrometer."
         )
     curve = None
     if response is not None:
@@ -37,6 +37,16 @@ def same_pixels(first_nm: FloatArray, second_nm: FloatArray) -> bool:
 
 def describe_pixels(wavelength_nm: FloatArray) -> str:
     return f"{wavelength_nm.size} pixels from {wavelength_nm[0]:.1f} to {wavelength_nm[-1]:.1f} nm"
+
+
+def describe_both(first_nm: FloatArray, second_nm: FloatArray) -> tuple[str, str]:
+    """Describe two different sets of pixels, even if only their spacing differs."""
+    first, second = describe_pixels(first_nm), describe_pixels(second_nm)
+    if first != second:
+        return first, second
+    pixel = int(abs(first_nm - second_nm).argmax())
+    first, second = (f"pixel {pixel + 1} at {nm[pixel]:.1f} nm" for nm in (first_nm, second_nm))
+    return first, second
 
 
 def _mean(spectra: Spectra) -> FloatArray:

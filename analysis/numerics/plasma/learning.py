@@ -11,7 +11,7 @@ from analysis.numerics.baselines import each_left_out, line_up
 from analysis.numerics.passes import Assign, Learned, by_pass, no_passes
 from analysis.numerics.plasma.baseline import MAX_LENGTH_RATIO, ArcLearner, SpectraBaseline
 from analysis.numerics.plasma.channels import ArcChannels
-from analysis.numerics.plasma.corrections import describe_pixels, same_pixels
+from analysis.numerics.plasma.corrections import describe_both, same_pixels
 from analysis.numerics.plasma.fitting import FittedArc, fit_recording, survey_recording
 from analysis.numerics.plasma.indications import judge_arc
 from analysis.numerics.plasma.model import NoFitError
@@ -126,9 +126,10 @@ def _members(
     spectra, dark, response = corrected
     overview = survey_recording(spectra, no_progress)
     if first and not same_pixels(first.wavelength_nm, spectra.wavelength_nm):
+        ours, theirs = describe_both(spectra.wavelength_nm, first.wavelength_nm)
         raise MeasurementError(
-            f"These spectra have {describe_pixels(spectra.wavelength_nm)}, but the baseline's "
-            f"first weld has {describe_pixels(first.wavelength_nm)}. Use one spectrometer's."
+            f"These spectra have {ours}, but the baseline's first weld has {theirs}. "
+            "Choose recordings from one spectrometer."
         )
     if first and first.response_known != (response is not None):
         raise MeasurementError(

@@ -60,7 +60,7 @@ def method_notes(profiler: Profiler, profiles: Profiles) -> list[str]:
             "thermodynamic equilibrium, and is an order of magnitude at best."
         )
     if missing := [name for name in settings.species if name not in model.fitted]:
-        notes.append(f"Left out for want of lines in the range fitted: {', '.join(missing)}.")
+        notes.append(f"Left out, with no lines in the range fitted: {', '.join(missing)}.")
     overlap = overlap_pixels(model.wavelength_nm) & ~model.calibrated
     for count, what in (
         (model.clipped.sum(), "Pixels masked as saturated"),
