@@ -16,6 +16,7 @@ from acquisition.pages.uploads import drop_limits, for_listing, set_aside_among
 from inspections.accounts.access import permitted, visible
 from inspections.models import Project, Role, Upload
 from inspections.models.intake import ColumnMapping
+from inspections.pages.ids import ids_in
 
 PAGE_ROWS = 100
 
@@ -37,7 +38,7 @@ def listing(request: HttpRequest) -> HttpResponse:
     place = PlaceForm(request.user, request.POST if action == "assign" else None)
     reason = ReasonForm(request.POST if action == "aside" else None, use_required_attribute=False)
     place.use_required_attribute = False
-    ticked = [int(pk) for pk in request.POST.getlist("upload") if pk.isdecimal() and len(pk) < 18]
+    ticked = ids_in(request.POST.getlist("upload"))
     error = ""
     if place.is_valid() or reason.is_valid():
         try:

@@ -37,19 +37,13 @@ def move(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
     recording = permitted(request.user, Recording, pk, Role.OPERATOR)
-    form = ReasonForm(request.POST, auto_id=f"withdraw-{pk}-%s")
-    if not form.is_valid():
-        return _render(request, recording, withdraw=form)
-    return _act(request, recording, edit_recording.withdraw, form.cleaned_data["reason"])
+    return _act_with_reason(request, recording, edit_recording.withdraw, "withdraw")
 
 
 @require_POST
 def keep(request: HttpRequest, pk: int) -> HttpResponse:
     recording = permitted(request.user, Recording, pk, Role.INSPECTOR)
-    form = ReasonForm(request.POST, auto_id=f"keep-{pk}-%s")
-    if not form.is_valid():
-        return _render(request, recording, keep=form)
-    return _act(request, recording, edit_recording.keep, form.cleaned_data["reason"])
+    return _act_with_reason(request, recording, edit_recording.keep, "keep")
 
 
 @require_POST
@@ -61,10 +55,7 @@ def mark_simulated(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def mark_measured(request: HttpRequest, pk: int) -> HttpResponse:
     recording = permitted(request.user, Recording, pk, Role.INSPECTOR)
-    form = ReasonForm(request.POST, auto_id=f"measured-{pk}-%s")
-    if not form.is_valid():
-        return _render(request, recording, measured=form)
-    return _act(request, recording, edit_recording.mark_measured, form.cleaned_data["reason"])
+    return _act_with_reason(request, recording, edit_recording.mark_measured, "measured")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -111,6 +102,15 @@ def correct(request: HttpRequest, pk: int) -> HttpResponseBase:
         return with_files(request, take)
     except intake.Refused as refusal:
         return _render(request, recording, error=str(refusal))
+
+
+def _act_with_reason(
+    request: HttpRequest, recording: Recording, action: Callable[..., Any], form_name: str
+) -> HttpResponse:
+    form = ReasonForm(request.POST, auto_id=f"{form_name}-{recording.pk}-%s")
+    if not form.is_valid():
+        return _render(request, recording, **{form_name: form})
+    return _act(request, recording, action, form.cleaned_data["reason"])
 
 
 def _act(

@@ -18,6 +18,7 @@ from inspections.models import Profile, Recording, Weld
 from inspections.search.exact_matches import exact_first
 from inspections.search.words import search
 
+from .ids import ids_in
 from .welds import LISTED
 
 MAX_WELDS = len(figures.COLOURS)
@@ -87,7 +88,7 @@ def compare(request: HttpRequest) -> HttpResponse:
 
 def _chosen_welds(request: HttpRequest) -> list[Weld]:
     asked = request.GET.getlist("weld")
-    if not all(pk.isdecimal() and len(pk) < 19 for pk in asked):
+    if len(ids_in(asked)) < len(asked):
         raise BadRequest
     pks = list(dict.fromkeys(map(int, asked)))
     welds = visible(request.user, LISTED).in_bulk(pks)

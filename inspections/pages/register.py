@@ -16,6 +16,7 @@ from inspections.workflow.rights import role_to_edit
 
 from .accounts import superuser_only
 from .forms import ProcedureForm, ProjectForm, RecordForm, SpecimenForm, WelderForm, WeldForm
+from .ids import ids_in
 
 SUGGESTED_SPECIMENS = 200
 # What the next weld of a series most likely shares with the one before.
@@ -154,6 +155,6 @@ def _editable(request: HttpRequest, model: type[R], pk: int) -> R:
 def _named(request: HttpRequest, parameter: str, model: type[R]) -> R | None:
     if not (pk := request.GET.get(parameter)):
         return None
-    if not (pk.isdecimal() and len(pk) < 19):
+    if not ids_in([pk]):
         raise Http404
     return permitted(request.user, model, int(pk), role_to_edit(Weld))

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from inspections.notifications import inbox, mail
+from inspections.pages.ids import ids_in
 from inspections.pages.paging import page_of
 
 from .forms import SubscriptionForm
@@ -38,9 +39,8 @@ def open_alert(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def mark_all_read(request: HttpRequest) -> HttpResponse:
     """Only up to the newest that the page showed, so that one which came since stays unread."""
-    newest = request.POST.get("newest", "")
-    if newest.isdecimal() and len(newest) < 19:
-        inbox.mark_read(inbox.alerts_of(request.user).filter(pk__lte=int(newest)))
+    if newest := ids_in(request.POST.getlist("newest")):
+        inbox.mark_read(inbox.alerts_of(request.user).filter(pk__lte=newest[0]))
     return redirect("alerts:list")
 
 

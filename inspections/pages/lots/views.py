@@ -15,6 +15,7 @@ from inspections.evidence.lots.ranking import ranked
 from inspections.exports import formats
 from inspections.models import Project, Role
 from inspections.models.lots import Draw, Lot, Pick
+from inspections.pages.ids import ids_in
 from inspections.pages.paging import PAGE_SIZE, page_of
 from inspections.pages.projects import project_tab
 from inspections.reports.file_names import safe_name
@@ -97,9 +98,7 @@ def draw(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def choose(request: HttpRequest, pk: int) -> HttpResponse:
-    ticked = [
-        int(each) for each in request.POST.getlist("weld") if each.isdecimal() and len(each) < 20
-    ]
+    ticked = ids_in(request.POST.getlist("weld"))
     return _pick(request, pk, lambda lot: lots.pick_by_signals(lot, ticked, request.user))
 
 
