@@ -180,7 +180,7 @@ def _download(upload: Upload, user: Person) -> tuple[Any, str]:
     if upload.is_table and (own := upload.recordings.standing().order_by("pk")):
         return io.BytesIO(b"".join(extract_chunks(own))), extract_name(upload)
     why = "may hold other jobs' results" if upload.is_table else "has not been read yet"
-    raise PermissionDenied(f"{upload} {why}, so only its sender or a superuser can download it.")
+    raise PermissionDenied(f"{upload} {why}. Only its sender or an administrator can download it.")
 
 
 def _act(

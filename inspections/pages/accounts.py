@@ -20,11 +20,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 
-from inspections.models import Action, Membership
+from inspections.models import Action, Membership, Project
 from inspections.standards.natural_order import sort_key
 from inspections.workflow import audit
 
 from .edit_form import EditForm
+from .ids import ids_in
 
 View = Callable[..., HttpResponse]
 
@@ -81,6 +82,10 @@ def add_account(request: HttpRequest) -> HttpResponse:
         audit.record(
             request.user, account, f"Made the account {account}", changes, action=Action.ADD
         )
+    if project := Project.objects.filter(pk__in=ids_in(request.GET.getlist("project"))).first():
+        messages.success(request, f"Made the account {account}. Now choose its role, and add it.")
+        query = {"username": account.username}
+        return redirect(reverse("inspections:members", args=[project.pk], query=query))
     messages.success(request, f"Made the account {account}. A manager can now add it to a project.")
     return redirect("inspections:accounts")
 

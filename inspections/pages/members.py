@@ -43,8 +43,8 @@ class MemberForm(forms.Form):
     )
     role = _role_field()
 
-    def __init__(self, *args: Any, project: Project) -> None:
-        super().__init__(*args)
+    def __init__(self, *args: Any, project: Project, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
         self.project = project
 
     def clean_username(self) -> User:
@@ -64,7 +64,8 @@ class MemberForm(forms.Form):
 @require_safe
 def members(request: HttpRequest, pk: int) -> HttpResponse:
     project = permitted(request.user, Project, pk)
-    return _show(request, project, MemberForm(project=project))
+    initial = {"username": request.GET.get("username")}
+    return _show(request, project, MemberForm(project=project, initial=initial))
 
 
 @require_POST

@@ -18,8 +18,9 @@ from .paging import page_of
 Events = QuerySet[AuditEvent]
 
 SUBJECTS = {
-    "Welds, welders and WPSs": ("project", "specimen", "weld", "welder", "procedure"),
-    "Files and analyses": ("upload", "recording", "run"),
+    "Register": ("project", "specimen", "weld", "welder", "procedure", "pass", "registerimport"),
+    "Files and analyses": ("upload", "recording", "run", "attachment"),
+    "Examinations and lots": ("examination", "lot", "draw", "pick"),
     "Reviews": ("review", "indication"),
     "Verdicts": ("verdict",),
     "Members and accounts": ("membership", "user", "apitoken"),

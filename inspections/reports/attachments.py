@@ -17,7 +17,7 @@ def download(request: HttpRequest, pk: int) -> FileResponse:
     attachment, user = permitted(request.user, Attachment, pk), request.user
     if attachment.is_private and not (user.is_superuser or user.pk == attachment.created_by_id):
         raise PermissionDenied(
-            f"{attachment} may hold other jobs' results, so only its sender or a superuser can "
+            f"{attachment} may hold other jobs' results. Only its sender or an administrator can "
             "download it."
         )
     return plain_bytes(files.open_stored(attachment.file), attachment.name)

@@ -1,6 +1,6 @@
 """The one search box.
 
-It looks at the weld's code, remark and log columns, its specimen and material, its welder and WPS,
+It looks at the weld's code, remark and log columns, its specimen and material, its welders and WPS,
 its files' names and its report numbers.
 """
 
@@ -15,6 +15,7 @@ from django.db.models.lookups import IContains, IsNull
 
 from inspections.models import (
     Examination,
+    Pass,
     Procedure,
     Recording,
     Specimen,
@@ -42,6 +43,7 @@ _RECORDS: tuple[tuple[QuerySet[Any], str], ...] = (
     (Upload.objects.filter(weld__isnull=False), "name"),
     (Recording.objects.all(), "name"),
     (Examination.objects.standing(), "report_number"),
+    (Pass.objects.standing().filter(weld__isnull=False), "welder__stamp"),
 )
 
 

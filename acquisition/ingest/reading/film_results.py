@@ -152,17 +152,17 @@ def _remark(row: FilmResult) -> str:
 def _question(
     jobs: dict[str, bool | None], unmatched: dict[str, str], *, reached: int
 ) -> NeedsInput | None:
-    so_far = f"It reached {reached:,} weld{'s' * (reached != 1)}"
+    so_far = f"Its results went to {reached:,} weld{'s' * (reached != 1)}. " * bool(reached)
     if unknown := [job for job, is_own in jobs.items() if is_own is None]:
         return NeedsInput(
-            f"{so_far}, and has rows under a job that is not this project's code or name. "
+            f"{so_far}Some rows are under a job that is not this project's code or name. "
             "Say which jobs are this project's.",
             need="jobs",
             context={"jobs": unknown},
         )
     if unmatched:
         return NeedsInput(
-            f"{so_far}, but other rows fit no weld of this project. Say which welds they are, or "
+            f"{so_far}Some rows fit no weld of this project. Say which welds they are, or "
             "add those and try again. If they are another job's, an inspector can set them aside.",
             need="weld_names",
             context={"names": list(unmatched.items())},

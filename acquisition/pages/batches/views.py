@@ -15,8 +15,9 @@ from acquisition.pages.batches.forms import FORMS
 from inspections.accounts.access import account, visible
 from inspections.evidence.obstacles import cautions
 from inspections.evidence.snapshot import Evidence
-from inspections.models import Batch, Project, Role, Weld
+from inspections.models import Batch, Examination, Project, Role, Weld
 from inspections.pages.filter_bar import FilterBar
+from inspections.pages.ids import ids_in
 from inspections.search.sorts import BY_SPECIMEN
 from inspections.workflow import jobs
 
@@ -43,6 +44,8 @@ def prepare(request: HttpRequest) -> HttpResponse:
         return redirect("inspections:welds")
 
     form = FORMS[operation](request.POST or None, welds=welds, user=user)
+    if method := request.GET.get("method"):  # A lot's page names it.
+        form.initial["method"] = method
     if form.is_valid() and (seen := _seen(request)):
         projects = set(visible(user, Weld).filter(pk__in=dict(seen)).values_list("project"))
         with transaction.atomic():
@@ -58,13 +61,14 @@ def prepare(request: HttpRequest) -> HttpResponse:
 
     if form.is_valid():
         form.add_error(None, "Every weld is left out, so there is nothing to do.")
-    shown = welds.select_related("project", "specimen", "welder", "procedure", "verdict")[:SHOWN]
+    shown = welds.select_related("project", "specimen", "welder", "procedure", "verdict")
+    shown = shown.prefetch_related("passes__welder")[:SHOWN]
     context = {
         "form": form,
         "operation": operation,
         "offered": offered,
         "count": len(state),
-        "left_out": _ids(request.POST.getlist("leave")),
+        "left_out": ids_in(request.POST.getlist("leave")),
         "seen": " ".join(f"{pk}:{revision}" for pk, revision in state),
         "rows": _rows(shown, accepting=operation == Operation.ACCEPT),
     }
@@ -75,22 +79,18 @@ def _chosen(request: HttpRequest) -> QuerySet[Weld]:
     """Those that were ticked, those of an earlier batch, or all that the filters find."""
     welds = visible(request.user, Weld.objects.standing())
     if "ticked" in request.GET:
-        welds = welds.filter(pk__in=_ids(request.GET.getlist("weld")))
-    elif earlier := _ids(request.GET.getlist("batch")):
+        welds = welds.filter(pk__in=ids_in(request.GET.getlist("weld")))
+    elif earlier := ids_in(request.GET.getlist("batch")):
         welds = welds.filter(pk__in=_own(request, earlier[0]).weld_ids)
     else:
         welds = FilterBar(request, ()).welds
     return welds.order_by(*BY_SPECIMEN)
 
 
-def _ids(texts: list[str]) -> list[int]:
-    return [int(text) for text in texts if re.fullmatch(_ID, text, re.ASCII)]
-
-
 def _seen(request: HttpRequest) -> list[tuple[int, int]]:
     """The welds as the page showed them, but for those that were left out there."""
     pairs = re.findall(rf"\b({_ID}):({_ID})\b", request.POST.get("seen", ""), re.ASCII)
-    left_out = set(_ids(request.POST.getlist("leave")))
+    left_out = set(ids_in(request.POST.getlist("leave")))
     seen = {int(pk): int(revision) for pk, revision in pairs[:MAX_WELDS]}
     return [(pk, revision) for pk, revision in seen.items() if pk not in left_out]
 
@@ -124,7 +124,17 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
     refused = visible(request.user, Weld).filter(pk__in=batch.refusals).select_related("specimen")
     context = {
         "batch": batch,
+        "reported": None if batch.is_pending else _first_reported(request, batch),
         "done": len(batch.seen) - len(batch.refusals),
         "refused": [(weld, batch.refusals[str(weld.pk)]) for weld in refused.order_by("pk")],
     }
     return render(request, "acquisition/pages/batches/progress.html", context)
+
+
+def _first_reported(request: HttpRequest, batch: Batch) -> Examination | None:
+    """One of the batch's examinations, from which their report can be attached to all."""
+    if not (number := batch.values.get("report_number")):
+        return None
+    recorded = visible(request.user, Examination.objects.standing(), Role.INSPECTOR)
+    same = {"method": batch.values["method"], "report_number": number}
+    return recorded.filter(weld__in=batch.weld_ids, **same).first()

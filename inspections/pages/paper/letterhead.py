@@ -74,7 +74,7 @@ def edit(request: HttpRequest) -> HttpResponse:
             with transaction.atomic():
                 shop.save()
                 audit.record(request.user, shop, "Changed the letterhead", changes)
-        messages.success(request, "Saved. It heads every report and weld log from now on.")
+        messages.success(request, "Saved. It is printed on every report and weld log from now on.")
         return redirect("paper:letterhead")
     context = {"form": form, "logo_form": logo_form, "shop": before}
     return render(request, "inspections/pages/paper/letterhead.html", context)

@@ -125,3 +125,15 @@ def test_a_refused_weld_is_not_accepted_once_its_verdict_has_lapsed(
 
     assert statuses([weld]) == ["to_review"]
     assert "Its last verdict was" in Batch.objects.latest("pk").refusals[str(weld.pk)][0]
+
+
+def test_a_lots_results_are_recorded_and_their_report_is_offered(client, weld, manager, work):
+    query = {"ticked": "", "weld": weld.pk, "method": "radiograph"}
+    form = client.get(reverse("batches:prepare"), query).context["form"]
+
+    form_at(client, **query)(**VT | {"method": form["method"].value()})
+    work()
+
+    examination = weld.examinations.get(method="radiograph")
+    page = client.get(reverse("batches:progress", args=[Batch.objects.get().pk])).text
+    assert reverse("acquisition:examination_attachments", args=[examination.pk]) in page

@@ -135,7 +135,7 @@ def test_an_empty_installation_leads_to_the_first_verdict(client, administrator,
     project = ProjectFactory()
     assert step() == "Add a weld"
     weld = WeldFactory(project=project)
-    assert step() == "Upload a recording"
+    assert step() == "Examine it"
     analysed(weld)
     assert step() == "Give the verdict"
     decide(weld, "accept")

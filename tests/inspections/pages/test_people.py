@@ -73,7 +73,7 @@ def test_the_last_manager_stays_until_there_is_another(client, weld, manager):
 
 def test_an_administrator_makes_an_account_with_a_sound_password(client, administrator):
     def make(password):
-        values = {"username": "new", "password1": password, "password2": password}
+        values = {"username": "new", "password1": NEW, "password2": NEW}
         return client.post(reverse("inspections:account_add"), values)
 
     assert "too short" in make("1234").text
@@ -181,3 +181,14 @@ def test_the_trail_filters_by_local_days_person_and_subject(client, weld, manage
     assert found(since="2026-01-02") == found(about="Files and analyses") == ["next day"]
     assert found(since="never") == []
     assert found(since="0001-01-01", until="9999-12-31") == found()
+
+
+def test_an_account_made_from_a_project_leads_back_to_its_members(client, weld):
+    client.force_login(UserFactory(is_superuser=True))
+    url = reverse("inspections:account_add", query={"project": weld.project_id})
+
+    form = {"username": "vt", "password1": NEW, "password2": NEW}
+    page = client.post(url, form, follow=True)
+
+    assert page.context["project"] == weld.project
+    assert page.context["form"]["username"].value() == "vt"

@@ -166,4 +166,4 @@ def test_pages_make_as_many_queries_for_many_rows_as_for_few(client, weld, manag
     add_rows()
 
     assert count_queries() == few
-    assert max(few.values()) <= 27
+    assert max(few.values()) <= 28

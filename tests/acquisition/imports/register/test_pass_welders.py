@@ -6,6 +6,7 @@ from django.urls import reverse
 from inspections.evidence.passes import passes_of
 from inspections.evidence.welders import weld_counts
 from inspections.models import Pass, Role, Weld
+from inspections.search.words import search
 from inspections.workflow import removing
 from tests.factories import ProcedureFactory, WelderFactory, member
 
@@ -24,6 +25,7 @@ def test_different_welders_go_to_their_passes_and_a_lone_one_to_the_weld(shop, c
     assert (welders("1"), welders("2"), welders("3")) == ({"root": "A", "cap": "B"}, {}, {})
     assert weld_counts(Weld.objects.all()) == {"A": 2, "B": 2}
     assert "A / B" in client.get(reverse("inspections:welds"), {"welder": "B"}).text
+    assert {weld.code for weld in search(Weld.objects.all(), "B")} == {"1", "3"}
     assert {row["action"] for row in shop.send(log).rows} == {"keep"}
 
 
