@@ -163,7 +163,8 @@ def reopen_all(
     events += [_lapse(weld) for weld in held if weld.verdict or weld.held_verdict]
     AuditEvent.objects.bulk_create(events, batch_size=1000)
     pending = (JobStatus.QUEUED, JobStatus.RUNNING)
-    busy = Q(uploads__status__in=pending) | Q(recordings__latest_run__status__in=pending)
+    busy = Q(uploads__status__in=pending, uploads__withdrawn_at=None)
+    busy |= Q(recordings__latest_run__status__in=pending, recordings__withdrawn_at=None)
     welds.update(
         status=Case(
             When(Q(verdict=None) | ~Q(removed_at=None), F("status")),
@@ -202,11 +203,11 @@ def _settle(evidence: Evidence, pending: _Pending) -> None:
     Weld.objects.filter(pk=weld.pk).update(**values)
     before, weld.status = weld.status, str(values["status"])
     if weld.repair_of_id and weld.status != before:
-        _tell_original(weld, before, is_news=not (was_held and weld.verdict))
+        _update_original(weld, before, is_news=not (was_held and weld.verdict))
 
 
 def _settle_verdict(weld: Weld, pending: _Pending) -> None:
-    """Let a verdict lapse, put it on hold, or let one that is on hold stand again."""
+    """Clear the verdict, put it on hold, or restore the one that is on hold."""
     # Whatever else happens to the weld during a hold ends it, such as a file that cannot be read.
     disturbed = weld.held_verdict is not None and pending.revise and not pending.hold
     if pending.reopen or disturbed:
@@ -221,7 +222,7 @@ def _settle_verdict(weld: Weld, pending: _Pending) -> None:
         audit.record(None, weld, summary, action=Action.ANALYSE)
 
 
-def _tell_original(repair: Weld, before: str, *, is_news: bool) -> None:
+def _update_original(repair: Weld, before: str, *, is_news: bool) -> None:
     """A weld's history tells how its repair ended. One that failed sends it back to the queue."""
     failed = (WeldStatus.REJECTED, WeldStatus.VOID)
     with changing(repair.repair_of_id, None) as change:

@@ -4,6 +4,7 @@ Pages, REST and the register import all save through here.
 """
 
 import copy
+import re
 from collections.abc import Collection, Mapping
 from contextlib import nullcontext
 from functools import cache
@@ -41,6 +42,8 @@ S = TypeVar("S", bound=Record)
 _DERIVED = ("sort_key", "search_text", "length_from_diameter")  # They follow from edited fields.
 # A verdict was given on a weld of that name and size, and goes to no other.
 _JUDGED = {"code", "specimen", "length_mm", "thickness_mm", "diameter_mm"}
+# With one of these, two codes would look the same. The joiners that some scripts need may stay.
+_INVISIBLE = re.compile(r"[\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 _SHARED = ("code", "specimen", "own_columns")  # They can change other welds, or the project.
 
 
@@ -114,6 +117,11 @@ def check(before: Record | None, record: Record, role: int | None) -> audit.Chan
     if role is not None:
         rights.check_edit(role, record, changes)
     check_links(record, changes)
+    if changes.keys() & {"code", "stamp"} and (hidden := _INVISIBLE.search(str(record))):
+        raise ValidationError(
+            f"“{_INVISIBLE.sub('', str(record))}” holds an invisible character "
+            f"(U+{ord(hidden[0]):04X}), as pasted text can. Type it again."
+        )
     if isinstance(record, Weld) and changes.keys() & {"procedure", *Limits.BOUNDS}:
         limits = record.limits()
         for low, high in Limits.RANGES:

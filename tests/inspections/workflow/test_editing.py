@@ -10,9 +10,9 @@ from inspections.evidence.obstacles import cautions
 from inspections.evidence.snapshot import Evidence
 from inspections.models import Method, Role
 from inspections.models.lots import Lot
-from inspections.workflow import editing, lots, removing
+from inspections.workflow import editing, lots, recordings, removing
 from inspections.workflow.passes import set_weld_passes
-from tests.factories import ProcedureFactory, WelderFactory, decide, examine, member
+from tests.factories import ProcedureFactory, WelderFactory, decide, examine, make_recording, member
 
 
 @pytest.mark.parametrize(
@@ -128,3 +128,19 @@ def test_the_inspector_is_told_of_a_process_that_the_wps_lacks(weld, manager, us
     weld = editing.update(weld, {"procedure": wps, "process": used}, manager)
 
     assert cautions(Evidence.of(weld)) == told
+
+
+def test_a_code_cannot_differ_from_another_by_an_invisible_character(weld, manager):
+    with pytest.raises(ValidationError, match=r"“W1” holds an invisible character \(U\+200B\)"):
+        editing.update(weld, {"code": "W1\u200b"}, manager)
+
+
+def test_the_run_of_a_withdrawn_recording_does_not_keep_a_weld_from_the_queue(weld, manager):
+    recordings.withdraw(make_recording(weld), manager, "Wrong weld")
+    examine(weld, manager)
+    decide(weld, manager)
+
+    editing.update(weld.specimen, {"material": "S355"}, manager)
+
+    weld.refresh_from_db()
+    assert weld.status == "to_review"
