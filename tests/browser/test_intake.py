@@ -19,7 +19,7 @@ def test_dropped_file_is_mapped_and_a_second_drop_is_told(server, page):
     _, address = server.add_weld()
     page.goto(address)
     page.locator("[data-zone]").wait_for()
-    page.get_by_text("Nothing is recorded yet").wait_for()
+    page.get_by_text("Drop files here").wait_for()
     page.wait_for_timeout(500)  # For the drop zone's module to load.
     page.get_by_label("The next files are simulated").check()
     page.evaluate(DROP, ["logger.csv", unnamed_columns().decode()])

@@ -21,7 +21,6 @@ def test_a_lot_is_drawn_and_rejections_on_the_weld_page_call_for_all(server, pag
     ):
         page.get_by_role("button", name=button).click()
         page.locator("#picked tbody a").first.click()
-        page.get_by_text("Record an examination").click()
         form = page.locator("form[action*='examinations/add']")
         form.get_by_label("Reject").check()
         form.get_by_role("button", name="Record").click()
