@@ -1,11 +1,11 @@
-"""PostgreSQL's indexes for materials and report numbers, and for words of one or two letters.
+"""Indexes for the list of projects and, on PostgreSQL, for materials, reports and short words.
 
-They are spelt as in 0002_indexes_for_lists. Tripled letters take the place of doubled ones.
+Those are spelt as in 0002_indexes_for_lists. Tripled letters take the place of doubled ones.
 """
 
 from typing import Any
 
-from django.db import migrations
+from django.db import migrations, models
 
 _DOUBLED = {
     "weld": ("weld", "code"),
@@ -44,4 +44,9 @@ def _replacing(old: dict[str, str], new: dict[str, str]) -> Any:
 
 class Migration(migrations.Migration):
     dependencies = (("inspections", "0009_name_the_wps"),)
-    operations = (migrations.RunPython(_replacing(BEFORE, AFTER), _replacing(AFTER, BEFORE)),)
+    operations = (
+        migrations.RunPython(_replacing(BEFORE, AFTER), _replacing(AFTER, BEFORE)),
+        migrations.AddIndex(
+            "weld", models.Index(fields=["project", "status"], name="project_welds_by_status")
+        ),
+    )

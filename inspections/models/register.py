@@ -279,6 +279,8 @@ class Weld(Limits, JointData):
             models.Index(fields=["sort_key", "id"], name="welds_in_order"),
             models.Index(fields=["project", "sort_key", "id"], name="project_welds_in_order"),
             models.Index(fields=["project", "line"], name="welds_of_line"),
+            # The list of projects counts their welds from this alone.
+            models.Index(fields=["project", "status"], name="project_welds_by_status"),
             # The weld list's usual order, for someone whose one project is an old one.
             models.Index(fields=["project", "updated_at", "id"], name="project_welds_by_change"),
         )

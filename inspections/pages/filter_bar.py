@@ -7,13 +7,13 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.db.models import QuerySet
-from django.http import HttpRequest, QueryDict
+from django.http import HttpRequest
 from django.urls import reverse
 
 from inspections.accounts.access import listed, visible
 from inspections.models import Procedure, Project, Weld, Welder
 from inspections.models.register import process_choices
-from inspections.search.filters import WeldFilter
+from inspections.search.filters import WeldFilter, filters_in
 from inspections.search.log_columns import columns_in_use
 
 _CODES = {
@@ -58,10 +58,7 @@ class FilterBar:
         self, request: HttpRequest, menus: Iterable[str], accepted: Iterable[str] = ()
     ) -> None:
         self.user, self._menus = request.user, tuple(menus)
-        self.query = QueryDict(mutable=True)
-        for name in accepted or WeldFilter.base_filters:
-            if values := [value for value in request.GET.getlist(name) if value.strip()]:
-                self.query.setlist(name, list(dict.fromkeys(values)))
+        self.query = filters_in(request.GET, accepted or WeldFilter.base_filters)
         self.filter = WeldFilter(self.query, listed(request.user, Weld))
         self.form = self.filter.form
 

@@ -13,7 +13,7 @@ from inspections.exports.table import Table, Wanted
 from inspections.exports.welds import Welds
 from inspections.models import Download, Indication, Recording, Weld
 from inspections.reports.file_names import safe_name
-from inspections.search.filters import WeldFilter
+from inspections.search.filters import WeldFilter, filters_in
 
 Document = Download.Document
 
@@ -30,10 +30,7 @@ NAMING = ("project", "specimen", "line", "weld")
 
 class Selection:
     def __init__(self, query: QueryDict, among: QuerySet[Weld]) -> None:
-        self.query = QueryDict(mutable=True)
-        for name in WeldFilter.base_filters:
-            if values := [value for value in query.getlist(name) if value.strip()]:
-                self.query.setlist(name, values)
+        self.query = filters_in(query, WeldFilter.base_filters)
         self._filter = WeldFilter(self.query, among)
         if not self._filter.is_valid():
             errors = self._filter.errors

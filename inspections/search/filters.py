@@ -5,6 +5,7 @@ behind it and its export always mean the same welds.
 """
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import django_filters as filters
@@ -12,6 +13,7 @@ from django import forms
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import GreaterThan, IsNull, LessThan
+from django.http import QueryDict
 
 from inspections.evidence.welders import welded_by
 from inspections.models import (
@@ -78,6 +80,15 @@ HEAT_INPUT = {
     "no_limits": ("No limits set", _heat_input("no_limits", _MEASURED & _UNLIMITED)),
     "unknown": ("Not measured", ~_MEASURED),
 }
+
+
+def filters_in(query: QueryDict, names: Iterable[str]) -> QueryDict:
+    """Those of these filters that an address gives a value, each value once."""
+    given = QueryDict(mutable=True)
+    for name in names:
+        if values := [value for value in query.getlist(name) if value.strip()]:
+            given.setlist(name, list(dict.fromkeys(values)))
+    return given
 
 
 class ProcessField(forms.CharField):
