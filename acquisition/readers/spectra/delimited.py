@@ -82,11 +82,22 @@ def _frame_rows(sheet: Sheet, decimal: DecimalMark | None) -> Table | None:
             or _WAVELENGTH.match(plain(cells[0]))
             or (row > 0 and re.fullmatch(r"wavelengths?( nm)?", plain(sheet.rows[row - 1][:50])))
         )
-        if not (_is_ordered(values) and (is_axis or any(TIME.search(plain(n)) for n in names))):
+        has_time = any(TIME.search(plain(name)) for name in names)
+        is_data = index > 0 and _is_header_of(sheet.cells(wide[index - 1]), cells)
+        if not (_is_ordered(values) and (is_axis or (has_time and not is_data))):
             return None
         _refuse_stated_axes([*sheet.rows[:row], *names])
         return _frames_under(sheet, row, decimal)
     return None
+
+
+def _is_header_of(above: Sequence[str], cells: Sequence[str]) -> bool:
+    """Whether each number has a name above it, as in a log's row “T-1, 0.1, 20, 150”."""
+    return len(above) == len(cells) and all(
+        name and not _is_wavelength(name)
+        for name, cell in zip(above, cells, strict=True)
+        if _is_wavelength(cell)
+    )
 
 
 def _frames_under(sheet: Sheet, row: int, decimal: DecimalMark | None) -> Table:

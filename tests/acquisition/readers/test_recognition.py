@@ -40,6 +40,12 @@ def test_x_ray_results_are_not_taken_for_spectra_by_a_word_of_time_in_a_row(rows
     assert [each.acceptable for each in report.results] == [False] * len(rows)
 
 
+@pytest.mark.parametrize("name", ["T-1", "SEC 4", "timed spot"])
+def test_a_power_log_is_not_taken_for_spectra_by_a_word_of_time_in_a_row(name):
+    rows = (f"{name},{tenths / 10},20,150" for tenths in range(1, 50))
+    assert read("\n".join(["weld,time_s,voltage_v,current_a", *rows])).current_a[0] == 150
+
+
 def test_a_zip_of_one_file_gives_what_that_holds():
     assert isinstance(read(zipped({"log.csv": LOG})), PowerLog)
 
