@@ -144,9 +144,9 @@ def test_evidence_that_comes_while_it_is_read_never_appears_under_the_old_verdic
     read = ReportContents._read
 
     def read_then_change(weld_ids):
-        monkeypatch.undo()
         contents = read(weld_ids)
-        make_recording(weld)
+        if not weld.recordings.exists():
+            make_recording(weld)
         return contents
 
     monkeypatch.setattr(ReportContents, "_read", read_then_change)
