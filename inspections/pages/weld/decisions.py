@@ -1,33 +1,33 @@
 """The inspector's part of the page: findings to review, and the verdict."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from inspections.accounts import access
 from inspections.evidence.acceptance import Assessment, Criteria, usual_criteria
-from inspections.evidence.findings import Finding, findings_of
+from inspections.evidence.findings import findings_of
 from inspections.evidence.obstacles import cautions, obstacles
 from inspections.evidence.pass_assignment import PassAssignment
 from inspections.evidence.passes import passes_of
 from inspections.evidence.snapshot import Evidence
-from inspections.models import Defect, Indication, Review, ReviewState, Role, Verdict, Weld
+from inspections.models import Defect, Indication, Review, Role, Verdict, Weld
 from inspections.workflow import reviews
 from inspections.workflow.passes import assign_flaw
 from inspections.workflow.verdicts import give_verdict, withdraw_verdict
 
+from .finding_pages import page_of
 from .forms import IndicationForm, PassAssignmentForm, ReviewForm, ShownForm, VerdictForm
-
-FINDINGS_A_PAGE = 40
 
 
 @require_safe
 def findings(request: HttpRequest, pk: int) -> HttpResponse:
-    return _findings(request, access.permitted(request.user, Weld, pk))
+    return _findings(request, access.permitted(request.user, Weld, pk), request.GET)
 
 
 @require_POST
@@ -38,10 +38,10 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
         try:
             seen = form.cleaned_data["seen_review"]
             reviews.review(form.instance, request.user, seen_review_id=seen)
-            return redirect("weld:findings", indication.weld_id)
+            return _to_findings(indication.weld, after=pk)
         except ValidationError as error:
             form.add_error(None, error)
-    return _findings(request, indication.weld, refused=form)
+    return _findings(request, indication.weld, {"indication": pk}, refused=form)
 
 
 @require_POST
@@ -52,10 +52,10 @@ def confirm_geometry(request: HttpRequest, pk: int) -> HttpResponse:
         try:
             seen_ids = [each.pk for each in form.cleaned_data["indication"]]
             reviews.confirm_geometry(weld, seen_ids, request.user)
-            return redirect("weld:findings", pk)
+            return _to_findings(weld, after=seen_ids[0])
         except ValidationError as error:
             form.add_error(None, error)
-    return _findings(request, weld, refused=form)
+    return _findings(request, weld, {"indication": request.POST.get("indication")}, refused=form)
 
 
 @require_POST
@@ -66,10 +66,10 @@ def assign_pass(request: HttpRequest, pk: int) -> HttpResponse:
         try:
             seen_ids = [each.pk for each in form.cleaned_data["indication"]]
             assign_flaw(weld, seen_ids, form.cleaned_data["layer"], request.user)
-            return redirect("weld:findings", weld.pk)
+            return _to_findings(weld, indication=pk)
         except ValidationError as error:
             form.add_error(None, error)
-    return _findings(request, weld, refused=form)
+    return _findings(request, weld, {"indication": pk}, refused=form)
 
 
 @require_POST
@@ -79,10 +79,10 @@ def add_indication(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         try:
             reviews.add_indication(form.instance, request.user, basis=form.cleaned_data["basis"])
-            return redirect("weld:findings", pk)
+            return _to_findings(weld, indication=form.instance.pk)
         except ValidationError as error:
             form.add_error(None, error)
-    return _findings(request, weld, add_form=form)
+    return _findings(request, weld, {}, add_form=form)
 
 
 @require_safe
@@ -118,9 +118,16 @@ def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("weld:verdict", verdict.weld_id)
 
 
-def _findings(request: HttpRequest, weld: Weld, **forms: Any) -> HttpResponse:
+def _to_findings(weld: Weld, **place: int) -> HttpResponse:
+    return redirect(reverse("weld:findings", args=[weld.pk], query=place))
+
+
+def _findings(
+    request: HttpRequest, weld: Weld, place: Mapping[str, object], **forms: Any
+) -> HttpResponse:
     evidence = Evidence.on_demand(weld)
-    found = _page_of(findings_of(evidence), request)
+    page = page_of(findings_of(evidence), place)
+    found = page[0].findings
     passes = passes_of(weld, as_judged=True) if found else []
     assignments = (PassAssignment.of(each, passes, evidence) for each in found if passes)
     context = {
@@ -128,6 +135,7 @@ def _findings(request: HttpRequest, weld: Weld, **forms: Any) -> HttpResponse:
         "evidence": evidence,
         "assessment": Assessment.shown(evidence),
         "findings": found,
+        "page": page,
         "passes": passes,
         "assignments": dict(
             zip((each.indications[0].pk for each in found), assignments, strict=False)
@@ -139,21 +147,6 @@ def _findings(request: HttpRequest, weld: Weld, **forms: Any) -> HttpResponse:
         **forms,
     }
     return render(request, "inspections/pages/weld/findings.html", context)
-
-
-def _page_of(found: list[Finding], request: HttpRequest) -> Page[Finding]:
-    """The page that is asked for, or that holds an indication, or else the first to review."""
-    pages = Paginator(found, FINDINGS_A_PAGE)
-    if "page" in request.GET:
-        return pages.get_page(request.GET["page"])
-    sought = request.GET.get("indication")
-    wanted = (
-        index
-        for index, finding in enumerate(found)
-        for each in finding.indications
-        if (str(each.pk) == sought if sought else each.state == ReviewState.UNREVIEWED)
-    )
-    return pages.page(next(wanted, 0) // FINDINGS_A_PAGE + 1)
 
 
 def _verdict(request: HttpRequest, weld: Weld, form: VerdictForm, **shown: Any) -> HttpResponse:

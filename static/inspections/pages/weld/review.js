@@ -15,22 +15,37 @@ export function mount(element) {
     if (focus) item.querySelector("summary").focus();
   }
 
-  /** Turn to another page of findings. With no query it is the first that has any to review. */
-  function turnTo(query) {
-    const fragment = element.querySelector("[data-fragment]");
+  const fragment = element.querySelector("[data-fragment]");
+  const pages = () => element.querySelector("[data-pages]");
+  let landing = null; // Which indication to go to once the page has turned: 0, or -1 for the last.
+
+  /** Say which page of findings the next load is to bring. */
+  function aim(query) {
     fragment.dataset.fragment = fragment.dataset.fragment.split("?")[0] + query;
-    return fragment;
+  }
+
+  function turnTo(page, index = 0) {
+    landing = index;
+    aim(`?page=${page}`);
+    reload(fragment);
   }
 
   function restore() {
     const waiting = all().filter((item) => item.dataset.state === "unreviewed");
     const refused = element.querySelector('[role="alert"]');
-    if (reviewed && !refused) {
+    if (pages()) {
+      pages().value = pages().dataset.pages; // A refresh keeps what was chosen in a list.
+      aim(`?page=${pages().value}`);
+    }
+    if (landing !== null) {
+      const isInPager = document.activeElement.closest("nav");
+      choose(all().at(landing), { focus: !isInPager });
+    } else if (reviewed && !refused) {
       choose(waiting[0] ?? byId(chosen), { focus: true });
     } else {
       choose(byId(chosen) ?? waiting[0] ?? all()[0]);
     }
-    reviewed = false;
+    [reviewed, landing] = [false, null];
     element.querySelectorAll('[name="defect"]').forEach(nameButton);
   }
 
@@ -45,7 +60,6 @@ export function mount(element) {
   });
   element.addEventListener("submit", ({ target }) => {
     reviewed = target.matches(".review");
-    if (reviewed) turnTo("");
   });
   element.addEventListener(
     "toggle",
@@ -70,10 +84,16 @@ export function mount(element) {
   document.addEventListener("seamline:band", ({ detail }) => {
     chosen = detail; // The cursor is there already, and must not jump.
     if (byId(chosen)) choose(byId(chosen));
-    else if (element.querySelector("[data-page]")) reload(turnTo(`?indication=${chosen}`));
+    else if (pages()) {
+      aim(`?indication=${chosen}`);
+      reload(fragment);
+    }
   });
   element.addEventListener("click", ({ target }) => {
-    if (target.dataset.page) reload(turnTo(`?page=${target.dataset.page}`));
+    if (target.dataset.page) turnTo(target.dataset.page);
+  });
+  element.addEventListener("change", ({ target }) => {
+    if (target === pages()) turnTo(target.value);
   });
 
   // The findings may be slower to load than the form, and a verdict must rest on what was on show.
@@ -83,12 +103,18 @@ export function mount(element) {
       const shown = Number(element.querySelector("[data-revision]")?.dataset.revision ?? 0);
       if (!revision || shown >= Number(revision.value)) return;
       revision.value = shown;
-      reload(element.querySelector("[data-fragment]"));
+      reload(fragment);
     },
     { capture: true },
   );
 
-  const step = (by) => choose(all()[all().indexOf(current()) + by], { focus: true });
+  function step(by) {
+    const item = all()[all().indexOf(current()) + by];
+    const turn = element.querySelector(`nav [name="${by > 0 ? "next" : "previous"}"]:enabled`);
+    if (item) choose(item, { focus: true });
+    else if (turn && current()) turnTo(turn.dataset.page, by > 0 ? 0 : -1);
+  }
+
   const keys = {
     j: () => step(1),
     k: () => step(-1),

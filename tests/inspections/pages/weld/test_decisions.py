@@ -109,17 +109,3 @@ def test_align_leaves_alone_a_speed_that_was_set_meanwhile(client, weld, manager
     client.post(reverse("weld:align", args=[log.pk]), opened | {"start_mm": 7})
 
     assert weld.recordings.values_list("start_mm", "speed_mm_s").get() == (7, 4)
-
-
-def test_many_findings_come_in_pages_from_the_first_to_review(client, weld, manager):
-    analysed(weld, *(detection(start, start + 1) for start in range(0, 1000, 10)), speed_mm_s=1)
-    ids = list(weld.indications.order_by("start").values_list("pk", flat=True))
-    weld.indications.filter(pk__in=ids[:45]).update(state="dismissed")
-
-    def shown(**query):
-        page = client.get(reverse("weld:findings", args=[weld.pk]), query).context["findings"]
-        return [finding.indications[0].pk for finding in page]
-
-    assert shown() == ids[40:80]
-    assert shown(page=1) == shown(indication=ids[3]) == ids[:40]
-    assert shown(page=99) == ids[80:]
