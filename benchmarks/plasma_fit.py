@@ -69,7 +69,7 @@ class Problem:
             f"{100 * mixture.swarmed.mean():.0f} %",
             peer=speed.peer,
             data=data,
-            target="3× and 0.002",
+            target="3×" if error <= 0.002 else "0.002",
             met=speed.ratio >= 3 and error <= 0.002,
         )
 

@@ -39,7 +39,7 @@ def fit_mixture(
     the tolerance, which its start may already be.
     """
     rng = np.random.default_rng(settings.seed)
-    inverse = np.linalg.inv(gram + RIDGE * np.eye(len(gram)))
+    inverse = np.linalg.inv(gram + RIDGE * np.eye(len(gram))).astype(float)
     scale = np.sqrt(np.einsum("fs,fs->f", products, products)).clip(1e-300)
     targets = np.divide(products.T, scale, order="C")
     if settings.start == "least_squares":
@@ -53,7 +53,7 @@ def fit_mixture(
 
     swarmed = too_far(amounts, targets)
     frames = np.flatnonzero(swarmed)
-    moves = np.zeros((len(gram), frames.size))
+    moves: pso.Array = np.zeros((len(gram), frames.size))
     history = [_fitted_power(gram, amounts[:, :1], targets[:, :1])]
     for done in range(0, settings.iterations, RESTART_ITERATIONS):
         if not frames.size:
@@ -95,7 +95,7 @@ def _run_swarms(
     gram: FloatArray,
     here: FloatArray,
     targets: FloatArray,
-    last_moves: FloatArray,
+    last_moves: pso.Array,
     settings: PlasmaSettings,
     iterations: int,
     seed: np.integer,
