@@ -1,6 +1,6 @@
 """Every page and REST route, reads and writes, at 100,000 welds beside 10,000.
 
-The addresses are those that tests/seamline/test_every_url.py lists, in a project of 5,000 welds or
+The addresses are those that tests/seamline/addresses.py lists, in a project of 5,000 welds or
 500. A row gives the slowest of its family. Each request's times go to standard error.
 """
 

@@ -21,8 +21,9 @@ from inspections.models import Job, JobStatus, Role, Weld
 from inspections.pages import kept_counts
 from inspections.workflow.jobs import job_models
 from seamline.celery import app
-from tests.seamline import test_every_url as every_url
+from tests.seamline.addresses import SUPERUSER, WRITES
 from tests.seamline.one_of_everything import make_records
+from tests.seamline.test_every_url import READ_RULES, addresses
 
 MANAGER = "manager of the oldest project"
 
@@ -56,17 +57,17 @@ def every_address() -> list[tuple[str, Request]]:
     """Each read and write that the tests list, by its name. A manager makes those that one may."""
 
     def user(role: int) -> str:
-        return _names["administrator"].username if role == every_url.SUPERUSER else MANAGER
+        return _names["administrator"].username if role == SUPERUSER else MANAGER
 
     reads = [
         (name, Request([address], user(role)))
-        for name, (subject, role) in every_url.READ_RULES.items()
-        for address in every_url.addresses(name, subject, _names)
+        for name, (subject, role) in READ_RULES.items()
+        for address in addresses(name, subject, _names)
     ]
     writes = [
         (write.name, Request([address], user(write.role), write.method, write.body))
-        for write in every_url.WRITES
-        for address in every_url.addresses(write.name, write.subject, _names)
+        for write in WRITES
+        for address in addresses(write.name, write.subject, _names)
         if write.name not in ("logout", "inspections:password")  # They end the session.
     ]
     return reads + writes

@@ -53,7 +53,7 @@ def _stamps(welds: QuerySet[Weld]) -> dict[Block, Hashable]:
     microseconds = Sum(_Microseconds("updated_at"))
     rows = list(by_block(welds).annotate(Count("pk"), Max("updated_at"), sum=microseconds))
     procedures = Procedure.objects.filter(project__in={row[0] for row in rows}).order_by("pk")
-    limits = defaultdict(list)
+    limits: dict[int, list[float | None]] = defaultdict(list)
     for project, *own in procedures.values_list("project", "pk", *Procedure.RANGES[0]):
         limits[project] += own
     return {(project, block): (*rest, *limits[project]) for project, block, *rest in rows}

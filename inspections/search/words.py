@@ -106,8 +106,8 @@ def _having(word: str, *, look_up: bool) -> Q:
 
 
 def _is_in_latest(records: QuerySet[Any], word: str, columns: Sequence[str]) -> bool:
-    latest = records.order_by("-pk").values_list(_contains(word, *columns), flat=True)
-    return any(latest[:LATEST])
+    latest = records.order_by("-pk").annotate(has_it=_contains(word, *columns))
+    return any(latest.values_list("has_it", flat=True)[:LATEST])
 
 
 def _indexed(word: str, *columns: str) -> Q:

@@ -45,7 +45,8 @@ WELDS_AT_ONCE = 20_000  # A query of SQLite takes 32,766 values.
 
 
 def _states(weld_ids: Collection[int], method: str) -> dict[int, State]:
-    ids, states = list(weld_ids), {}
+    ids = list(weld_ids)
+    states: dict[int, State] = {}
     for start in range(0, len(ids), WELDS_AT_ONCE):
         states |= _read_states(ids[start : start + WELDS_AT_ONCE], method)
     return states
