@@ -9,6 +9,7 @@ from django.db.models import Q
 
 from inspections.accounts.access import Person, role_on
 from inspections.evidence.limits import QUANTITIES
+from inspections.evidence.welders import stamps_of
 from inspections.models import Limits, Method, Procedure, Project, Specimen, Weld, Welder
 from inspections.models.base import validate_positive, validate_printable
 from inspections.models.joints import MAX_CELL
@@ -207,6 +208,8 @@ class WeldForm(RecordForm):
         self.initial.setdefault("required", weld.project.required)
         if weld.pk:
             self.initial["specimen"] = weld.specimen.code
+            if (stamps := stamps_of(weld)) != str(weld.welder or ""):
+                self.fields["welder"].help_text = f"Its passes are by {stamps}."
             self.initial["required"] = sorted(weld.required_methods())
             if weld.repair_of_id or weld.repairs.exists():
                 self.fields["specimen"].disabled = True

@@ -58,7 +58,7 @@ def chart_json(chart: Chart, *, window: Extent | None, secondary: bool) -> dict[
 
 def _sizes_px(track: Track) -> tuple[int, int]:
     legends = sum(len(line.name) + READOUT_CHARACTERS for line in track.lines)
-    characters = len(track.label) + len(track.unit) + legends
+    characters = len(track.label) + len(track.unit) + legends + sum(map(len, track.remarks))
     heading_rows = min(1 + characters // HEADING_ROW_CHARACTERS, MAX_HEADING_ROWS)
     return HEADING_PADDING_PX + HEADING_ROW_PX * heading_rows, track.style.height_px
 
