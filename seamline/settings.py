@@ -34,6 +34,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "inspections.reports.pacing.track_requests",
     "seamline.middleware.OmitBodyForHead",
     "seamline.middleware.explain_unknown_host",
     "django.middleware.security.SecurityMiddleware",

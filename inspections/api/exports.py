@@ -22,6 +22,7 @@ from inspections.exports.profiles import Profiles
 from inspections.exports.table import Table, Wanted
 from inspections.exports.welds import Welds
 from inspections.models import Weld
+from inspections.reports.pacing import giving_way
 
 TABLES = {table.name: table for table in (Welds, Examinations, Indications, Profiles)}
 MEDIA_TYPES = {
@@ -80,7 +81,7 @@ def _table(table: type[Table], request: Request) -> Table:
 def _workbook(table: Table) -> FileResponse:
     file = TemporaryFile(dir=settings.SCRATCH_DIR)  # noqa: SIM115  The response closes it.
     try:
-        workbooks.write_workbook(table, file)
+        workbooks.write_workbook(table, file, giving_way())
     except workbooks.TooManyRows as error:
         file.close()
         raise ValidationError({"detail": str(error)}) from error

@@ -1,6 +1,7 @@
 """A dossier: the reports, tables and original files of a specimen or a project, as one zip."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from importlib import metadata
 from itertools import groupby
 from operator import attrgetter
@@ -88,12 +89,13 @@ def _members(subject: str, welds: QuerySet[Weld], progress: Progress) -> Iterato
         batch = ReportContents.of_each(ids[start : start + WELDS_AT_ONCE])
         others = by_weld([each.weld for each in batch], _other_uploads())
         for done, record in enumerate(batch, start):
-            progress(done / (len(ids) + 1), f"Weld {done + 1:,} of {len(ids):,}")
+            tick = partial(progress, done / (len(ids) + 1), f"Weld {done + 1:,} of {len(ids):,}")
+            tick()
             weld = record.weld
             if weld.specimen_id not in specimens:
                 specimens[weld.specimen_id] = Folder(top.add(weld.specimen.code))
             path = specimens[weld.specimen_id].add(weld.code)
-            yield from _weld_members(record, others[weld.pk], path, contents)
+            yield from _weld_members(record, others[weld.pk], path, contents, tick)
 
     for name in ("specimen", "welder", "procedure"):
         theirs = Q((f"{name}__in", welds.values(name)))
@@ -112,12 +114,16 @@ def _members(subject: str, welds: QuerySet[Weld], progress: Progress) -> Iterato
 
 
 def _weld_members(
-    record: ReportContents, others: list[Upload], path: str, contents: list[Row]
+    record: ReportContents,
+    others: list[Upload],
+    path: str,
+    contents: list[Row],
+    tick: Callable[[], None],
 ) -> Iterator[Member]:
     """The weld's report and originals. Each is noted in `contents`."""
     weld = record.weld
     codes = weld.project.code, weld.specimen.code, weld.code
-    report = pdf_of(record)
+    report = pdf_of(record, lambda share, step: tick())  # It may have thousands of findings.
     contents.append([f"{path}/report.pdf", *codes, "", len(report), ""])
     yield Member(f"{path}/report.pdf", [report])
 

@@ -18,8 +18,8 @@ from inspections.accounts.access import permitted
 from inspections.models import Project, Specimen, Weld
 from inspections.reports.downloads import attachment
 from inspections.reports.file_names import safe_name
+from inspections.reports.pacing import giving_way
 from inspections.reports.selection import MAX_WELDS, Document, Selection
-from inspections.storage.outcomes import no_progress
 
 
 @require_safe
@@ -29,7 +29,9 @@ def weld_report(request: HttpRequest, pk: int) -> HttpResponse:
 
     name = "_".join(safe_name(str(each)) for each in (weld.project, weld.specimen, weld))
     headers = {"Content-Disposition": f'attachment; filename="{name}.pdf"'}
-    return HttpResponse(report_of(pk), content_type="application/pdf", headers=headers)
+    return HttpResponse(
+        report_of(pk, giving_way()), content_type="application/pdf", headers=headers
+    )
 
 
 @require_safe
@@ -56,7 +58,7 @@ def _dossier(subject: str, name: str, welds: QuerySet[Weld]) -> HttpResponseBase
     from inspections.reports.dossier import dossier_chunks  # reportlab is slow to load.
 
     headers = {"Content-Disposition": f'attachment; filename="{name}_dossier.zip"'}
-    chunks = dossier_chunks(subject, welds)
+    chunks = dossier_chunks(subject, welds, giving_way())
     return StreamingHttpResponse(chunks, content_type="application/zip", headers=headers)
 
 
@@ -66,7 +68,7 @@ def made_now(document: str, selection: Selection) -> FileResponse:
 
     with ExitStack() as unless_sent:
         file = unless_sent.enter_context(TemporaryFile(dir=settings.SCRATCH_DIR))
-        write(document, selection, file, no_progress)
+        write(document, selection, file, giving_way())
         unless_sent.pop_all()  # The response closes it.
     file.seek(0)
     return attachment(file, selection.file_name(document))
