@@ -47,7 +47,7 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
 def frame(request: HttpRequest, pk: int) -> HttpResponse:
     """The viewer that the weld page shows under its tracks."""
     recording = permitted(request.user, SPECTRA, pk)
-    context = {"recording": recording, "at": query_number(request, "at"), "on_weld_page": True}
+    context = {"recording": recording, "on_weld_page": True}
     return render(request, "analysis/spectroscopy/frame.html", context)
 
 

@@ -51,6 +51,7 @@ def expect_viewer_on(page, place):
     expect(page.locator('.viewer [data-out="place"]')).to_have_text(re.compile(place))
     chosen = page.locator("[data-indication][open]").get_attribute("data-indication")
     expect(page.locator(".viewer tr.chosen")).to_have_attribute("data-mark", chosen)
+    expect(page.locator(".viewer[aria-busy]")).to_have_count(0)
 
 
 @pytest.mark.parametrize(
@@ -75,6 +76,16 @@ def test_viewer_goes_to_an_indication_that_was_chosen_while_it_loaded(
         expect(page.locator("[data-position]")).to_have_text(re.compile(r"^4\d\."))
 
     expect_viewer_on(page, SECOND)
+
+
+def test_full_page_opens_on_the_chosen_indication(page, server, folder):
+    page.goto(weld_with(server, folder / "scan.npz"))
+    expect_viewer_on(page, FIRST)
+
+    page.get_by_role("link", name="Full page").click()
+
+    expect(page.locator('[data-alone] [data-out="place"]')).to_have_text(re.compile(FIRST))
+    expect(page.locator("tr.chosen")).to_have_count(1)
 
 
 def test_viewer_goes_to_a_new_indication_that_the_findings_list_first(page, server, folder):

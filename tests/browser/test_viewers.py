@@ -13,6 +13,11 @@ def readout(page, name):
     return page.locator(f'.viewer [data-out="{name}"]')
 
 
+def open_full_page(page):
+    """With nothing chosen. The link itself leads to whatever the weld page shows by then."""
+    page.goto(page.get_by_role("link", name="Full page").get_attribute("href").split("?")[0])
+
+
 def violations(page):
     return [found["id"] for found in Axe().run(page, context=".viewer").response["violations"]]
 
@@ -50,7 +55,7 @@ def test_inspector_measures_and_marks_a_radiograph(page, server, tmp_path):
     codes, address = server.add_weld()
     server.upload(tmp_path / "shot.dcm", codes)
     page.goto(address)
-    page.get_by_role("link", name="Full page").click()
+    open_full_page(page)
     expect(readout(page, "grey")).to_have_text(f"{image.pixels[80, 600]:,}")
 
     page.keyboard.press("r")
@@ -78,7 +83,7 @@ def test_inspector_reviews_a_films_suggestions_by_keyboard(page, server, tmp_pat
     codes, address = server.add_weld()
     server.upload(tmp_path / "shot.dcm", codes)
     page.goto(address)
-    page.get_by_role("link", name="Full page").click()
+    open_full_page(page)
     expect(page.locator("[data-mark]")).to_have_count(4)
     expect(readout(page, "scale")).to_have_text("0.1 mm/px")
 
@@ -97,7 +102,7 @@ def test_inspector_splits_an_echo_and_marks_it_between_two_cursors(page, server,
     codes, address = server.add_weld()
     server.ending(server.upload(tmp_path / "scan.npz", codes)["id"])
     page.goto(address)
-    page.get_by_role("link", name="Full page").click()
+    open_full_page(page)
     flaws = page.locator("[data-mark]:not(.faint)")
     flaws.get_by_role("button").click()
     expect(readout(page, "depth")).to_have_text(re.compile(r"(19|20)\.\d mm"))

@@ -142,12 +142,13 @@ class ScanViewer {
     await this.whenShown(index);
     const { group, image } = this.state;
     if (at != null && group.travel.own) this.move(group.positionAt(at, "own"), { quietly: true });
-    else if (!image) this.move(0, { quietly: true });
+    else this.move(image ? this.wanted : 0, { quietly: true });
   }
 
   async open(mark, { quietly = false } = {}) {
     if (!mark) return;
     if (mark.position == null) return this.goAlong((mark.start + mark.end) / 2, this.wantedGroup);
+    this.root.ariaBusy = true; // Until its image has come, another echo is on screen.
     await this.whenShown(mark.group);
     this.move(mark.position, { quietly: true, cursor: () => this.state.group.displayed(mark) });
     if (!quietly) this.controller.seek(this.state.group.ownAt(mark.position), mark.id);
@@ -181,6 +182,7 @@ class ScanViewer {
       const peak = this.controls.follow.checked ? state.group.peak(image) : null;
       const cursor = stale ? null : this.wantedCursor?.(image);
       Object.assign(state, { position: wanted, image }, cursor ?? peak);
+      if (!stale) this.root.ariaBusy = null;
       if (cursor) this.section.camera.reveal(this.section.cursorPoint(state));
       this.controller.redraw();
     }
