@@ -127,7 +127,7 @@ class ScaledField(forms.FloatField):
     def prepare_value(self, value: Any) -> Any:
         return f"{value * self.factor:.12g}" if isinstance(value, float) else value
 
-    def to_python(self, value: Any) -> float | None:
+    def to_python(self, value: Any) -> Any:
         typed = super().to_python(value)
         return typed and float(f"{typed / self.factor:.12g}")
 

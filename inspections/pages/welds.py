@@ -19,9 +19,10 @@ from .paging import page_of
 DEFAULT_SORT = "-changed"
 MENUS = ("status", "project", "process", "welder", "procedure", "defect", "column")
 _RESULTS = Examination.objects.standing().only("weld", "method", "result")
-LISTED = Weld.objects.select_related("project", "specimen", "welder", "procedure").prefetch_related(
-    Prefetch("passes", Pass.objects.select_related("welder")),
-    Prefetch("examinations", _RESULTS, to_attr="standing_examinations"),
+LISTED = (
+    Weld.objects.select_related("project", "specimen", "welder", "procedure")
+    .prefetch_related(Prefetch("passes", Pass.objects.select_related("welder")))
+    .prefetch_related(Prefetch("examinations", _RESULTS, to_attr="standing_examinations"))
 )
 
 
