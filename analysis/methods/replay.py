@@ -14,7 +14,7 @@ from analysis.methods.spectra import run as spectra
 from inspections.accounts.access import Person, account, require
 from inspections.evidence.prediction import cases
 from inspections.evidence.prediction.table import Observation
-from inspections.models import JobStatus, Kind, Procedure, Project, Recording, Role, Run
+from inspections.models import UNDER_WAY, Kind, Procedure, Project, Recording, Role, Run
 from inspections.models.baselines import Baseline
 from inspections.models.replays import SignalReplay
 from inspections.models.spectroscopy import Recipe
@@ -42,9 +42,7 @@ def request_replay(
             f"No weld of {scope} has both {Kind(kind).label.lower()} and RT or UT, "
             "so there is nothing to replay."
         )
-    replay, is_new = SignalReplay.objects.filter(
-        status__in=(JobStatus.QUEUED, JobStatus.RUNNING)
-    ).get_or_create(
+    replay, is_new = SignalReplay.objects.filter(status__in=UNDER_WAY).get_or_create(
         project=scope if isinstance(scope, Project) else scope.project,
         procedure=scope if isinstance(scope, Procedure) else None,
         kind=kind,

@@ -14,7 +14,7 @@ from .acceptance import AcceptanceTable
 from .access import ApiToken, Membership, Project, Role
 from .attachments import Attachment
 from .audit import Action, AuditEvent
-from .base import Job, JobStatus, Record, RegisterRecord
+from .base import UNDER_WAY, Job, JobStatus, Record, RegisterRecord
 from .batches import Batch
 from .drift import DriftCheck
 from .examinations import Examination, Result
@@ -43,6 +43,7 @@ __all__ = [
     "PASSED",
     "PLANAR",
     "SUBSCRIBABLE",
+    "UNDER_WAY",
     "AcceptanceTable",
     "Action",
     "ApiToken",

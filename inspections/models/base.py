@@ -167,6 +167,9 @@ class JobStatus(models.TextChoices):
     FAILED = "failed", "Failed"
 
 
+UNDER_WAY = (JobStatus.QUEUED, JobStatus.RUNNING)
+
+
 class Job(Record):
     """Work for a Celery worker. The row is the truth; the broker only wakes workers."""
 
@@ -206,7 +209,7 @@ class Job(Record):
 
     @property
     def is_pending(self) -> bool:
-        return self.status in (JobStatus.QUEUED, JobStatus.RUNNING)
+        return self.status in UNDER_WAY
 
     @property
     def affected_weld_id(self) -> int | None:

@@ -11,7 +11,7 @@ from django.http import QueryDict
 from django.utils import timezone
 
 from inspections.accounts.access import Person, account, visible
-from inspections.models import JobStatus, Project, Weld
+from inspections.models import UNDER_WAY, JobStatus, Project, Weld
 from inspections.models.paper import KEPT_FOR, Download
 from inspections.reports.selection import Selection
 from inspections.storage import files
@@ -20,7 +20,7 @@ from inspections.storage.outcomes import Progress
 from inspections.workflow import jobs
 
 MAX_PENDING, MAX_KEPT = 3, 10  # For each person, so that nobody fills the queue or the disk.
-PENDING = Q(status__in=(JobStatus.QUEUED, JobStatus.RUNNING))
+PENDING = Q(status__in=UNDER_WAY)
 
 
 @transaction.atomic

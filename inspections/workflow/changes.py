@@ -20,9 +20,9 @@ from inspections.evidence.snapshot import Evidence
 from inspections.evidence.status import derived_fields
 from inspections.models import (
     PASSED,
+    UNDER_WAY,
     Action,
     AuditEvent,
-    JobStatus,
     RegisterRecord,
     Upload,
     Verdict,
@@ -162,9 +162,8 @@ def reopen_all(
     events = [audit.event(user, subject, summary, changes, weld=weld) for weld in held]
     events += [_lapse(weld) for weld in held if weld.verdict or weld.held_verdict]
     AuditEvent.objects.bulk_create(events, batch_size=1000)
-    pending = (JobStatus.QUEUED, JobStatus.RUNNING)
-    busy = Q(uploads__status__in=pending, uploads__withdrawn_at=None)
-    busy |= Q(recordings__latest_run__status__in=pending, recordings__withdrawn_at=None)
+    busy = Q(uploads__status__in=UNDER_WAY, uploads__withdrawn_at=None)
+    busy |= Q(recordings__latest_run__status__in=UNDER_WAY, recordings__withdrawn_at=None)
     welds.update(
         status=Case(
             When(Q(verdict=None) | ~Q(removed_at=None), F("status")),

@@ -17,12 +17,10 @@ from acquisition.ingest.reading import darks
 from acquisition.ingest.reading.opening import opened
 from acquisition.readers import join_spectra
 from acquisition.readers.spectra.series import number_passes
-from inspections.models import JobStatus, Upload
+from inspections.models import UNDER_WAY, JobStatus, Upload
 from inspections.storage.measurements import Measurement, MeasurementError, Spectra
 from inspections.storage.outcomes import Progress
 from inspections.workflow.locks import lock_weld
-
-UNDER_WAY = (JobStatus.QUEUED, JobStatus.RUNNING)
 
 
 def gather(lead: Upload, first: Measurement, progress: Progress) -> dict[Upload, Spectra]:
