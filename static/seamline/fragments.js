@@ -132,9 +132,19 @@ async function post(element, event) {
   if (form.closest("[data-fragment]") !== element || form.getAttribute("method") !== "post") return;
   if (event.defaultPrevented || "navigate" in form.dataset) return;
   event.preventDefault();
-  if (element.posting) return;
   const url = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
+  const unanswered = (element.unanswered ??= new Set());
+  if (unanswered.has(url)) return; // A double click.
   const sent = { url, form, body: new FormData(form, submitter), entries: entriesOf(form) };
+  unanswered.add(url);
+  // It waits for the forms before it, and stays unsent if its answer would hide their refusal.
+  let mayGo = true;
+  while (mayGo && element.posting) mayGo = (await element.posting).redirected;
+  if (mayGo) await send(element, sent);
+  unanswered.delete(url);
+}
+
+async function send(element, sent) {
   element.ariaBusy = true;
   element.posting = load(element, sent).finally(() => (element.posting = element.ariaBusy = null));
   if ((await element.posting).redirected) announceChange(element.isConnected ? element : document);

@@ -102,3 +102,17 @@ def test_viewer_goes_to_a_new_indication_that_the_findings_list_first(page, serv
         expect(page.locator("[data-position]")).not_to_have_text(place)
 
     expect_viewer_on(page, FIRST)
+
+
+def test_review_that_is_sent_while_another_is_being_saved_is_saved_too(page, server, folder):
+    page.goto(weld_with(server, folder / "film.dcm"))
+    expect_viewer_on(page, FIRST)
+
+    with held_back(page, "/review/$") as wait_for_request:
+        page.keyboard.press("c")
+        wait_for_request()
+        for key in "cjc":  # The first is a double press.
+            page.keyboard.press(key)
+
+    expect(page.locator('[data-indication][data-state="confirmed"]')).to_have_count(2)
+    expect(page.get_by_role("alert")).to_have_count(0)
