@@ -180,7 +180,7 @@ COMPARISON = {"first": "{model.pk}", "second": "{rival.pk}", "review_bases": "ju
 RECIPE = {
     **{"name": "new", "lines": "thermal", "temperature": "boltzmann", "form": "inertia"},
     **{"threshold": 5, "min_duration_s": 1, "settle_s": 1},
-    **{"particles": 20, "iterations": 50, "tolerance": 0.01, "seed": 0},
+    **{"start": "least_squares", "particles": 20, "iterations": 50, "tolerance": 0.01, "seed": 0},
 }
 MEMBER = {"username": "{account.username}", "role": VIEWER}
 ACCOUNT = {"username": "new", "password1": "root-gap-2mm", "password2": "root-gap-2mm"}
