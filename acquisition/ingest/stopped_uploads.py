@@ -117,6 +117,9 @@ def keep_as_attachment(upload: Upload, user: Person) -> None:
         # A table's rows may condemn a weld.
         access.require(user, upload, Role.INSPECTOR if upload.is_table else Role.OPERATOR)
         ended = {"status": JobStatus.DONE, "error": "", "need": "", "need_context": {}}
+        if not upload.is_table and user.pk == upload.created_by_id:  # They know what it holds.
+            upload.has_foreign_rows = False
+            upload.save(update_fields=["has_foreign_rows"])
         _of([upload]).update(**ended, declared=Upload.Declared.ATTACHMENT)
         change.record(upload, f"Kept {upload} without reading it", reopens=False)
         attachments.attach(attaching.from_upload(upload), upload.weld, user)

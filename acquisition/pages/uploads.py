@@ -179,7 +179,7 @@ def _download(upload: Upload, user: Person) -> tuple[Any, str]:
         return files.open_stored(upload.file), upload.name
     if upload.is_table and (own := upload.recordings.standing().order_by("pk")):
         return io.BytesIO(b"".join(extract_chunks(own))), extract_name(upload)
-    why = "may hold other jobs' results" if upload.is_table else "has not been read yet"
+    why = "may hold other jobs' results" if upload.has_foreign_rows else "has not been read yet"
     raise PermissionDenied(f"{upload} {why}. Only its sender or an administrator can download it.")
 
 

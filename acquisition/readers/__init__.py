@@ -9,7 +9,7 @@ import numpy as np
 
 from acquisition.readers import archives, recognition
 from acquisition.readers.options import ReadOptions
-from acquisition.readers.refusals import refusal_by_name, refuse_by_entries
+from acquisition.readers.refusals import opening_table, refusal_by_name, refuse_by_entries
 from acquisition.readers.spectra.series import join_spectra
 from inspections.storage.measurements import Measurement, MeasurementError
 from inspections.storage.outcomes import Progress, no_progress
@@ -18,6 +18,7 @@ __all__ = ["ReadOptions", "join_spectra", "open_measurement"]
 
 _HDF5 = b"\x89HDF\r\n\x1a\n"
 _ZIPS = (b"PK\x03\x04", b"PK\x05\x06")
+_WORKBOOK_ENTRY = re.compile(rb"\[Content_Types\]\.xml|docProps/|_rels/|xl/work")
 _IMAGES = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # With no preamble, a file starts with an early element of group 2 or 8, in either byte order.
 _BARE_DICOM = re.compile(rb"[\x02\x08]\0[\0-\x20]\0|\0\x08\0[\0-\x20]")
@@ -69,10 +70,14 @@ def _open(path: Path, options: ReadOptions, stack: ExitStack, progress: Progress
         if not start.startswith(_ZIPS):
             return recognition.read_content(file, options, progress)
 
-        with archives.open_archive(file) as archive:
+        with ExitStack() as opened:
+            with opening_table(is_table=bool(_WORKBOOK_ENTRY.search(start))):
+                archive = opened.enter_context(archives.open_archive(file))
             refuse_by_entries(archive.namelist())
             if recognition.is_workbook(archive):
-                return recognition.read_tabular(recognition.read_sheets(file, progress), options)
+                with opening_table():
+                    sheets = recognition.read_sheets(file, progress)
+                return recognition.read_tabular(sheets, options)
             if not any(entry.endswith(".npy") for entry in archive.namelist()):
                 return recognition.read_zipped_spectra(archive, options, progress)
     from acquisition.readers.npz import open_npz

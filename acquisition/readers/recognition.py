@@ -12,8 +12,13 @@ from acquisition.readers import archives
 from acquisition.readers.options import ReadOptions
 from acquisition.readers.power.columns import guess_columns
 from acquisition.readers.power.log import read_power_log
-from acquisition.readers.radiographs.film_report import read_film_report
-from acquisition.readers.refusals import UnknownFormatError, refuse_by_entries, refuse_by_start
+from acquisition.readers.radiographs.film_report import read_film_report, refuse_misnamed
+from acquisition.readers.refusals import (
+    UnknownFormatError,
+    opening_table,
+    refuse_by_entries,
+    refuse_by_start,
+)
 from acquisition.readers.spectra import avantes, ocean_optics, spc
 from acquisition.readers.spectra.delimited import (
     find_frame_rows,
@@ -81,12 +86,15 @@ def read_content(
         return avantes.read_avasoft8(_whole(file), options)
     if spc.is_spc(start):
         return spc.read_spc(_whole(file), options)
-    text = Text(file, progress)
+    with opening_table():
+        text = Text(file, progress)
     if ocean_optics.is_ocean_optics(text):
         return ocean_optics.read_ocean_optics(text, options)
     if avantes.is_avantes_text(text):
         return avantes.read_avantes_text(text, options)
-    return read_tabular([split_text(text)], options)
+    with opening_table():
+        sheet = split_text(text)
+    return read_tabular([sheet], options)
 
 
 def _whole(file: IO[bytes]) -> bytes:
@@ -130,11 +138,14 @@ def read_tabular(sheets: list[Sheet], options: ReadOptions) -> Tabular:
         if measurement := _read_recognised(sheet, options):
             break
     else:
+        for sheet in sheets:
+            refuse_misnamed(sheet)
         tables = (table_of_values(sheet, options.decimal) for sheet in sheets)
         if not (table := next(filter(None, tables), None)) or len(table.span) < len(table.preamble):
             if len(sheets[0].rows) <= 2 and len(sheets[0].cells(0)) > 1:
                 raise MeasurementError("The table has a header but no data. Export it again.")
-            raise UnknownFormatError
+            with opening_table(is_table=any(row.count("\t") > 1 for row in sheets[0].rows)):
+                raise UnknownFormatError
         sheet, measurement = table.body, read_power_log(table, options)
     if others := ", ".join(f"“{other.name}”" for other in sheets if other.name != sheet.name):
         return _with_note(measurement, f"Only the sheet “{sheet.name}” was read, not {others}.")
@@ -197,7 +208,8 @@ def read_zipped_spectra(
             if len(entries) == 1 and measurement:
                 return measurement
             if not isinstance(measurement, Spectra):
-                raise MeasurementError("It is not a single spectrum. Send it by itself.")
+                with opening_table(is_table=not isinstance(measurement, PowerLog)):
+                    raise MeasurementError("It is not a single spectrum. Send it by itself.")
         named.append((entry.filename, measurement))
     if not named:
         raise MeasurementError(

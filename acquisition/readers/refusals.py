@@ -69,8 +69,20 @@ def damage_guard(*errors: type[Exception]) -> Callable[[str], AbstractContextMan
     return guard
 
 
+@contextmanager
+def opening_table(*, is_table: bool = True) -> Iterator[None]:
+    """Mark an error as that of a table which might hold anything, such as X-ray results."""
+    try:
+        yield
+    except MeasurementError as error:
+        error.is_unknown_table = is_table
+        raise
+
+
 def _refusal(what: str, remedy: str) -> MeasurementError:
-    return MeasurementError(f"This is {what}, which Seamline does not read. {remedy}")
+    error = MeasurementError(f"This is {what}, which Seamline does not read. {remedy}")
+    error.is_unknown_table = remedy == _AS_TABLE
+    return error
 
 
 def refuse_by_start(start: bytes) -> None:

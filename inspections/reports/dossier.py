@@ -142,8 +142,8 @@ def _weld_members(
             )
             notes.append(f"this weld's rows, extracted from the original with SHA-256 {checksum}")
         else:
-            why = "it may hold other jobs' results" if upload.is_table else "it is not read yet"
-            notes.append(f"left out, as {why}; SHA-256 {checksum}")
+            why = "may hold other jobs' results" if upload.has_foreign_rows else "is not read yet"
+            notes.append(f"left out, as it {why}; SHA-256 {checksum}")
             contents.append(["", *codes, name, size_bytes, "; ".join(notes)])
             continue
         contents.append([member.path, *codes, name, size_bytes, "; ".join(notes)])

@@ -20,6 +20,7 @@ class MeasurementError(ValueError):
     """The input cannot be used. The message is for its sender: what, where, and the remedy."""
 
     recognised: type | None = None  # The kind of measurement, if the reader had got that far.
+    is_unknown_table = False  # It is a table, and the reader could not tell of what.
 
 
 class NeedsInput(MeasurementError):

@@ -19,7 +19,11 @@ def read(upload: Upload, progress: Progress) -> None:
     except MeasurementError as error:
         if error.recognised is FilmReport:
             film_results.note_table(upload)
+        elif error.is_unknown_table:
+            Upload.objects.filter(pk=upload.pk).update(has_foreign_rows=True)
         raise
+    if upload.has_foreign_rows and not upload.is_table:  # At last it has proved to be no results.
+        Upload.objects.filter(pk=upload.pk).update(has_foreign_rows=False)
 
 
 def _read(upload: Upload, progress: Progress) -> None:

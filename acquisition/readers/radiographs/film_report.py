@@ -93,6 +93,17 @@ def read_film_report(
         raise
 
 
+def refuse_misnamed(sheet: Sheet) -> None:
+    """Results with no known heading for the weld are no power log, whose rows would be shown."""
+    _, found = find_names(sheet, _NAMES)
+    if "weld" not in found and {"from", "to"} <= {*found} and {"code", "result"} & {*found}:
+        error = MeasurementError(
+            "It looks like X-ray results, but no column is headed “weld”. Rename that column."
+        )
+        error.recognised = FilmReport
+        raise error
+
+
 def _read_table(table: Table, found: dict[str, list[int]], options: ReadOptions) -> FilmReport:
     for name, (column, *others) in found.items():
         if others and name != "remark":

@@ -93,6 +93,46 @@ def test_table_that_cannot_be_read_is_kept_from_the_project_too(client, drop, we
     assert [secret for secret in SECRETS if secret in got] == []
 
 
+def zipped(*contents):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for number, content in enumerate(contents):
+            archive.writestr(f"{number}.csv", content)
+    return file.getvalue()
+
+
+UNRECOGNISED = {
+    "power cut": lambda content: content.replace(b"Ours", b"O\0\0rs"),
+    "open quotation": lambda content: content.replace(b"Ours", b'"Ours'),
+    "unknown heading": lambda content: content.replace(b"weld,", b"svets,", 1),
+    "only words": lambda _: b"jobb,svets,utfall\nOurs,A,bra\nRIVAL,B,fel\n",
+    "cut-off workbook": lambda _: workbook(All=[HEADER, foreign_row()])[:-30],
+    "old workbook": lambda content: b"\xd0\xcf\x11\xe0" + content,
+    "two in a zip": lambda content: zipped(content, content),
+}
+
+
+@pytest.mark.parametrize("case", UNRECOGNISED)
+def test_table_that_is_not_recognised_is_kept_from_the_project(client, drop, weld, case):
+    (upload,) = drop({"lab.csv": UNRECOGNISED[case](table(own_row(weld), foreign_row()))})
+
+    got = all_that_a_viewer_gets(client, weld) + str(upload.need_context)
+
+    assert upload.status == "failed"
+    assert client.get(f"/uploads/{upload.pk}/original/").status_code == 403
+    assert [secret for secret in SECRETS if secret in got] == []
+
+
+def test_only_its_sender_shares_an_unknown_table_by_keeping_it(operator, work, weld):
+    for user, is_private in ((member(weld.project, Role.INSPECTOR), True), (operator, False)):
+        content = io.BytesIO(f"wire,batch,maker\nER70S,A,{user}\nER308,B,\n".encode())
+        upload = intake.receive(content, "wires.csv", weld=weld, user=operator).upload
+        work()
+
+        stopped_uploads.keep_as_attachment(upload, user)
+
+        assert upload.attachments.get().is_private == is_private
+
+
 def test_question_about_the_decimal_mark_quotes_no_cell(drop, weld):
     content = table(own_row(weld), foreign_row()).replace(b"777.5", b'"777,500"')
 

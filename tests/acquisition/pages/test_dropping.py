@@ -47,6 +47,7 @@ def test_viewer_sees_no_drop_zone_and_cannot_drop(client, weld):
 def test_original_is_a_download_for_members_only(client, operator, weld, drop):
     page = b"<html><script>alert(1)</script>"
     (upload,) = drop({'a"\r\n<b>.html': page})
+    Upload.objects.update(created_by=operator)  # It might be a table, and so is its sender's.
     url = reverse("acquisition:original", args=[upload.pk])
 
     response = client.get(url)
