@@ -7,6 +7,7 @@ from inspections.models import Decision, Weld
 from inspections.standards.repair_codes import split_code
 from inspections.workflow.changes import changing
 from inspections.workflow.locks import lock_weld
+from inspections.workflow.lot_membership import keeping_lots
 
 
 def link_by_code(weld: Weld, user: Person | None) -> None:
@@ -52,8 +53,10 @@ def _descends(weld: Weld | None, ancestor: Weld) -> bool:
 def _link(repair: Weld, original: Weld | None, number: int, user: Person | None) -> None:
     if original:
         lock_weld(original.pk)
-    former = lock_weld(repair.pk).repair_of
-    Weld.objects.filter(pk=repair.pk).update(repair_of=original, repair_number=number)
+    before = lock_weld(repair.pk)
+    former = before.repair_of
+    with keeping_lots(before, user):  # No lot holds a repair.
+        Weld.objects.filter(pk=repair.pk).update(repair_of=original, repair_number=number)
     for weld, words in ((former, "no longer counts"), (original, "counts")):
         if weld:
             with changing(weld.pk, user, even_void=True) as change:

@@ -8,7 +8,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from inspections.evidence.lots.progress import Progress
 from inspections.evidence.obstacles import cautions
 from inspections.evidence.snapshot import Evidence
-from inspections.models import Method, Role
+from inspections.models import Method, Role, Weld
 from inspections.models.lots import Lot
 from inspections.workflow import editing, lots, recordings, removing
 from inspections.workflow.passes import set_weld_passes
@@ -85,6 +85,17 @@ def test_only_an_inspector_takes_a_rejection_out_of_a_lot(weld, manager, lot):
 
     editing.update(weld, {"welder": other}, member(weld.project, Role.INSPECTOR))
     assert Progress.of(lot).rejections == 0
+
+
+def test_an_operator_cannot_take_a_rejection_out_of_a_lot_as_a_repair(weld, manager, lot):
+    operator = member(weld.project, Role.OPERATOR)
+    examine(weld, manager, "radiograph", "reject")
+    editing.update(weld, {"code": "X9R1"}, operator)
+
+    with pytest.raises(PermissionDenied, match="out of lot L1"):
+        editing.save(Weld(project=weld.project, specimen=weld.specimen, code="X9"), operator)
+
+    assert Progress.of(lot).rejections == 1
 
 
 def test_an_operator_cannot_undo_a_draw(weld, manager, lot):
