@@ -35,8 +35,8 @@ def usual_criteria(weld: Weld) -> Criteria:
     if latest := given.last_criteria():
         return Criteria(*latest)
     tables = AcceptanceTable.objects.filter(project=weld.project_id)
-    entered = list(tables.values_list("standard", "level")[:2])
-    return Criteria(*entered[0]) if len(entered) == 1 else Criteria()
+    in_use = [Criteria(each.standard, each.level) for each in tables if each.limits]
+    return in_use[0] if len(in_use) == 1 else Criteria()
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from pypdf import PdfReader
 
-from inspections.evidence.acceptance import Assessment
+from inspections.evidence.acceptance import Assessment, usual_criteria
 from inspections.evidence.obstacles import cautions
 from inspections.evidence.snapshot import Evidence
 from inspections.models import AcceptanceTable, Batch, Verdict
@@ -66,6 +66,16 @@ def test_projects_only_table_applies_where_no_wps_or_verdict_names_one(weld, man
     save_table(AcceptanceTable(project=weld.project, standard="Shop", level="1"), [SLAG], manager)
 
     assert Assessment.of(Evidence.of(weld)) is None
+
+
+def test_emptied_table_does_not_keep_the_only_other_from_applying(weld, manager, table):
+    weld.procedure = None
+    weld.save()
+    save_table(table, [], manager)
+    assert usual_criteria(weld) == ("", "")
+
+    save_table(AcceptanceTable(project=weld.project, standard="Shop", level="1"), [SLAG], manager)
+    assert Assessment.of(Evidence.of(weld)).criteria == ("Shop", "1")
 
 
 def test_verdict_is_checked_against_the_level_that_it_names(weld, manager, table):
