@@ -42,6 +42,8 @@ _RT = re.compile(rf"\b({NDT_METHODS['radiograph']}|films?)\b")
 _NOT_RT = "|".join(words for method, words in NDT_METHODS.items() if method != "radiograph")
 _OTHER_TITLE = re.compile(rf"\b({_NOT_RT}) (report|results?|test(ing)?|inspection|examination)\b")
 _OF_WELDING = rf"wps{NUMBERED}|weld(ing)? date|date (welded|of welding)|welded( on)?"
+# A report may have these too, so they count only in a table that has no column for a flaw.
+_OF_A_LIST = rf"(weld(ing)? )?(procedure|process){NUMBERED}|welder.*|required"
 _ONLY_RT = (
     "Only X-ray results are read here. Have an inspector use “Import a weld log”, or keep it as "
     "an attachment."
@@ -146,7 +148,8 @@ def _refuse_weld_log(table: Table, columns: dict[str, int]) -> None:
     names_others = any(
         re.fullmatch(rf"({_NOT_RT})( (result|report|date).*)?", each) for each in headings
     )
-    if not (names_others or any(re.fullmatch(_OF_WELDING, each) for each in headings)):
+    of_log = _OF_WELDING if columns.keys() & {"code", "from"} else f"{_OF_WELDING}|{_OF_A_LIST}"
+    if not (names_others or any(re.fullmatch(of_log, each) for each in headings)):
         return
     told = [columns[name] for name in ("result", "code", "from") if name in columns]
     rows = map(table.cells, range(len(table)))

@@ -155,6 +155,8 @@ def test_results_of_another_method_are_not_taken_for_radiographs(rows):
     [
         [["Weld", "VT result", "RT result"], ["W1", "ACC", "ACC"], ["W2", "ACC", ""]],
         [["Weld", "WPS no.", "RT result"], ["W1", "P1", "ACC"], ["W2", "P1", "-"]],
+        [["Weld", "Procedure", "RT result"], ["W1", "P1", "ACC"], ["W2", "P1", ""]],
+        [["Weld", "Welder", "RT result"], ["W1", "K7", "ACC"], ["W2", "K7", ""]],
         [["Weld", "VT", "PT", "Result"], ["W1", "x", "x", "Accept"]],
     ],
 )
@@ -165,6 +167,11 @@ def test_a_weld_log_is_not_taken_for_radiographs(rows):
 def test_a_report_may_name_the_wps_of_welds_that_were_all_shot():
     rows = [["Weld", "WPS", "Code", "Result"], ["W1", "P1", "", "Accept"], ["W2", "P1", "2011", ""]]
     assert len(read(table(rows)).results) == 2
+
+
+def test_a_report_that_names_welders_may_leave_a_clean_row_empty():
+    rows = [["Weld", "Welder", "Code", "Result"], ["W1", "K7", "", ""]]
+    assert facts(table(rows)) == [("W1", None, None, "", None)]
 
 
 def test_a_table_may_name_rt_as_its_method():
