@@ -7,6 +7,7 @@ from django.db.models import (
     Count,
     Exists,
     Expression,
+    Func,
     Max,
     OuterRef,
     Q,
@@ -16,13 +17,15 @@ from django.db.models import (
     Value,
     When,
 )
-from django.db.models.functions import Coalesce, NullIf
+from django.db.models.functions import Coalesce, Concat, NullIf, Substr
 
+from inspections.evidence.welders import OWN_PASSES
 from inspections.exports.table import Table, Wanted, flag, own
 from inspections.models import (
     Indication,
     JobStatus,
     Kind,
+    Layer,
     Limits,
     Project,
     Recording,
@@ -35,6 +38,7 @@ from inspections.search.log_columns import OwnCell, headings_of
 from inspections.standards.own_headings import marked
 
 STANDING = Recording.objects.standing().filter(weld=OuterRef("pk"))
+PASSES = OWN_PASSES.filter(weld=OuterRef("pk")).values("weld")
 
 
 def _run_status(kind: Kind) -> Expression:
@@ -64,6 +68,18 @@ def _count(**conditions: Any) -> Expression:
         Subquery(counted.values("count")),
         Case(When(Exists(searched) | Q(status="accepted"), 0)),
     )
+
+
+def _stamps() -> Expression:
+    """What `stamps_of` gives, in SQL. NULLIF drops a stamp that an earlier pass has."""
+    stamp, between = Coalesce("welder__stamp", "weld__welder__stamp"), " / "
+    root, fill, cap = (Max(stamp, filter=Q(layer=layer)) for layer in Layer.values)
+    parts = (  # Unlike Concat, || leaves NULL as it is.
+        Func(Value(between), each, template="(%(expressions)s)", arg_joiner=" || ")
+        for each in (root, NullIf(fill, root), NullIf(NullIf(cap, root), fill))
+    )
+    joined = NullIf(Substr(Concat(*parts), len(between) + 1), Value(""))
+    return Coalesce(Subquery(PASSES.annotate(stamps=joined).values("stamps")), "welder__stamp")
 
 
 class Welds(Table):
@@ -101,12 +117,14 @@ class Welds(Table):
         "updated_at": "changed_at",
         "current": flag(Q(removed_at=None)),
         **own(*(name for name in Weld.JOINT if name != "thickness_mm"), "length_from_diameter"),
+        "welders": _stamps(),
     }
-    # A run can start without touching its weld. All else that the subqueries read does touch it.
+    # Of what the subqueries read, only a run and a pass's welder change without touching the weld.
     other_times = (
         Subquery(
             STANDING.values("weld").annotate(last=Max("latest_run__updated_at")).values("last")
         ),
+        Subquery(PASSES.annotate(last=Max("welder__updated_at")).values("last")),
     )
 
     def __init__(self, welds: QuerySet[Weld], wanted: Wanted | None = None) -> None:

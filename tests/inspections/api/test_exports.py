@@ -2,6 +2,7 @@ import csv
 import io
 import json
 from datetime import UTC, date, datetime
+from itertools import product
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,15 +13,17 @@ from django.db import connection
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from inspections.evidence.welders import stamps_of
 from inspections.exports import batches, formats, workbooks
 from inspections.exports.table import spell
 from inspections.exports.welds import Welds
-from inspections.models import Indication, Review, Run, Verdict, Weld
+from inspections.models import Indication, Pass, Review, Run, Verdict, Weld
 from inspections.storage.outcomes import Segment, Series
 from inspections.workflow import recordings, requirements, reviews
 from inspections.workflow.verdicts import give_verdict
 from tests.factories import (
     ProcedureFactory,
+    WelderFactory,
     WeldFactory,
     analysed,
     detection,
@@ -336,3 +339,25 @@ def test_error_while_a_workbook_is_written_reaches_the_caller_as_itself(weld):
 
     with pytest.raises(InterruptedError):
         workbooks.write_workbook(Welds(Weld.objects.all()), io.BytesIO(), progress)
+
+
+def test_welders_has_the_stamps_of_the_passes_as_the_weld_list_shows_them(api, weld):
+    project = weld.project
+    a, b = (WelderFactory(project=project, stamp=stamp) for stamp in "AB")
+    for own, *by_pass in product([None, a], *[[None, a, b]] * 3):
+        made = WeldFactory(project=project, welder=own)
+        for layer, welder in zip(("root", "fill", "cap"), by_pass, strict=True):
+            Pass.objects.create(project=project, weld=made, layer=layer, welder=welder)
+    WeldFactory(project=project, welder=b)
+
+    found = {row["weld_id"]: (row["welder"], row["welders"]) for row in rows(api, "welds")}
+
+    assert (None, "B / A") in found.values()
+    assert found == {
+        each.pk: (each.welder and each.welder.stamp, stamps_of(each) or None)
+        for each in Weld.objects.all()
+    }
+    since = datetime.now(UTC).isoformat()
+    b.stamp = "C"
+    b.save()
+    assert "A / C" in {row["welders"] for row in rows(api, "welds", updated_since=since)}
