@@ -1,5 +1,6 @@
 """Forms for the register. They save through workflow.editing, like REST and the import."""
 
+from contextlib import suppress
 from typing import Any
 
 from django import forms
@@ -22,6 +23,7 @@ from .edit_form import EditForm
 from .suggestions import JOINT_WIDGETS, process_field
 
 LIMIT_NAMES = tuple(name for name in Limits.NAMES if name != "process")
+ELECTRON_BEAM = "51"  # By ISO 4063.
 DEFAULTS_HELP = "Welds that have a verdict are not changed. For a share of the welds, add a lot."
 
 
@@ -150,8 +152,17 @@ class ProcedureForm(RecordForm):
         fields = ("code", "description", "process", "standard", "level", "required", *LIMIT_NAMES)
 
     def prepare(self) -> None:
-        """The labels name the units of the stored process. A new WPS has none yet."""
-        use_units_of(self, self.instance.process)
+        """The labels name the units of the stored process. A new WPS's name both."""
+        if self.is_editing:
+            use_units_of(self, self.instance.process)
+            return
+        labels = {name: str(self.fields[name].label) for name in LIMIT_NAMES}
+        with suppress(ValidationError):  # The field itself reports it.
+            use_units_of(self, self.fields["process"].clean(self["process"].data))
+        for name, label in labels.items():
+            for stored_in, (unit, _) in units_of(ELECTRON_BEAM).items():
+                label = label.replace(f"({stored_in})", f"({stored_in}; electron beam: {unit})")
+            self.fields[name].label = label
 
 
 class WeldForm(RecordForm):

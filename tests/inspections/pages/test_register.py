@@ -176,6 +176,23 @@ def test_a_procedure_shows_its_limits_with_units(client, weld, manager):
     assert "90–140 A" in text
 
 
+@pytest.mark.parametrize(
+    ("process", "stored"), [("511", (0.049, 30e3)), ("EBW", (0.049, 30e3)), ("135", (49, 30))]
+)
+def test_a_new_wps_takes_its_limits_in_the_units_of_its_process(
+    client, weld, manager, process, stored
+):
+    url = reverse("inspections:procedure_add", args=[weld.project.pk])
+    form = client.get(url)
+    assert "Highest current (A; electron beam: mA)" in form.text
+
+    typed = {"code": "NEW", "process": process, "current_max_a": "49", "voltage_max_v": "30"}
+    client.post(url, as_sent(form) | typed)
+
+    wps = weld.project.procedures.get(code="NEW")
+    assert (wps.current_max_a, wps.voltage_max_v) == stored
+
+
 def test_an_electron_beams_limits_are_shown_and_typed_in_ma_and_kv(client, weld, manager):
     wps = ProcedureFactory(project=weld.project, process="511", current_min_a=0.041)
     url = reverse("inspections:procedure_edit", args=[wps.pk])
