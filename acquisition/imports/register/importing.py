@@ -96,6 +96,7 @@ def _read(job: RegisterImport) -> Register:
             answers=answers,
             exported={*Welds.columns, *Examinations.columns},
             own=job.project.own_columns,
+            stamps=list(job.project.welders.values_list("stamp", flat=True)),
         )
 
 

@@ -13,6 +13,7 @@ from acquisition.imports.register.survey import Survey
 from acquisition.readers.register import Entry, Register
 from acquisition.readers.register.entries import ListedResult
 from inspections.accounts.access import Person, role_on
+from inspections.evidence.welders import stamps_of
 from inspections.models import (
     Examination,
     Layer,
@@ -157,6 +158,8 @@ class _Row:
         changes = self._check(stored, weld) if values or not stored else {}
         if self.entry.pass_welders and line == self.entry.line:
             self._plan_passes(stored, weld)
+        elif stored and "welder" in values and (stamps := stamps_of(weld)) != str(weld.welder):
+            self.entry.notes.append(f"Its passes stay with {stamps}. Change them on its page.")
         required = self._plan_requirements(stored, weld)
         self._plan_examinations(stored, weld)
         step.weld = weld

@@ -7,6 +7,7 @@ from acquisition.readers.options import ReadOptions
 from acquisition.readers.register.entries import Entry, Questions, Register
 from acquisition.readers.register.headings import FIELDS, find_layout, with_subheadings
 from acquisition.readers.register.rows import Rows, unguarded
+from acquisition.readers.register.totals import without_totals
 from acquisition.readers.tables.headers import NAME_COLUMNS, table_of_names
 from acquisition.readers.tables.sheets import Sheet
 from acquisition.readers.tables.table import Table
@@ -24,16 +25,19 @@ def read_register(
     answers: Mapping[str, str] | None = None,
     exported: Collection[str] = (),
     own: Collection[str] = (),
+    stamps: Collection[str] = (),
 ) -> Register:
     """Read the sheet whose header is most like a register's.
 
     `answers` are to the questions of an earlier reading, by their keys. `exported` are the
     headings that Seamline's exports write, and `own` those of the project's own columns.
+    `stamps` are those of the project's welders.
     """
     table = _find_table(sheets, options)
     layout = find_layout([unguarded(name) for name in table.header], exported, own)
+    table = without_totals(table, layout.fields["weld"][0])
     questions = Questions(answers or {})
-    rows = Rows(table, layout, options, questions)
+    rows = Rows(table, layout, options, questions, stamps)
     entries = [rows.entry(row) for row in range(len(table))]
 
     filled = {heading for entry in entries for heading in entry.own}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 KEEP_AS_TEXT = {"text": "Only keep it as text"}
+MAX_WORDS_ASKED = 6  # Of one column. One more question then covers all its other words.
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,17 @@ class Questions:
             self.asked[key] = Question(key, text, list(choices.items()), answer)
         self.asked[key].rows += 1
         return self.asked[key].answer
+
+    def ask_of_cell(
+        self, heading: str, cell: str, text: str, choices: Mapping[str, str], usual: str = ""
+    ) -> str:
+        key, asked = f"{heading}: {cell[:40]}", self.asked
+        if key not in asked and sum(each.startswith(f"{heading}: ") for each in asked) >= (
+            MAX_WORDS_ASKED
+        ):
+            others = "other shares" if usual else "anything else"
+            key, text = f"{heading}: {others}", f"What of {others} under “{heading}”?"
+        return self.ask(key, text, choices, usual)
 
 
 @dataclass(frozen=True)

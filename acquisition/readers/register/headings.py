@@ -32,9 +32,9 @@ LIMITS = {
     for end, words in _ENDS.items()
 }
 _SIDE = r"(1|2|3|a|b|i|ii|up(stream)?|down(stream)?|pipe|fitting|flange|material|part|item|side)"
-_PASS = r"(root|hot|fill|cap|cover|pass|1|2|wurzel|decklage)"
+_PASS = r"(root|hot|fill|cap|cover|pass|1|2|3|4|wurzel|decklage)"
 _LAYERS = {"root": "root|wurzel", "fill": "fill", "cap": "cap|cover|decklage"}
-_WELDER = rf"(welder( s)?( stamp)?|stamp|schweisser|stempel|soudeur|soldador){NUMBERED}"
+_WELDER = rf"(welder( ?s)?( stamps?)?|stamps?|schweisser|stempel|soudeur|soldador){NUMBERED}"
 _FILLER = r"(filler( metal| wire)?|consumables?|electrode|wire|rod|zusatz(werkstoff)?)"
 FIELDS = {
     "project": rf"(project|projekt|projet){NUMBERED}",

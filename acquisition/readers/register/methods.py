@@ -14,8 +14,6 @@ from acquisition.readers.vocabulary import ACCEPTED, REJECTED
 
 T = TypeVar("T")
 
-MAX_WORDS_ASKED = 6  # Of one column. One more question then covers all its other words.
-
 _RESULTS = {"accept": "Accepted", "reject": "Rejected"}
 _DEMANDS = {"required": "Required, with no result yet", "not_required": "Not required"}
 _NDT = {"VT": "VT", "PT": "PT", "MT": "MT", "radiograph": "RT", "scan": "UT", "other": "Other"}
@@ -141,29 +139,19 @@ class MethodColumns:
         if meaning == "share":
             text = f"“{cell}” under “{heading}” is a share of a lot, so no one weld needs the test."
             choices = {"share": "Right: keep it as text", "required": "Require it of each weld"}
-            return self._ask(heading, cell, text, choices, "share"), given
+            return self.questions.ask_of_cell(heading, cell, text, choices, "share"), given
         # Under "RT accepted", yes and no are no demand.
         is_unclear = cell.casefold() in ("yes", "no", "y", "n") and "accepted" in heading.casefold()
         if meaning and not is_unclear and not (method in SIGNALS and meaning in _RESULTS):
             return meaning, given
         choices = (_DEMANDS if method in SIGNALS else _RESULTS | _DEMANDS) | KEEP_AS_TEXT
-        if answer := self._ask(heading, cell, f"What is “{cell[:40]}” under “{heading}”?", choices):
+        text = f"What is “{cell[:40]}” under “{heading}”?"
+        if answer := self.questions.ask_of_cell(heading, cell, text, choices):
             return answer, given
         raise ValueError(
             f"{heading}: “{cell[:40]}” is neither accept or reject, nor yes, no or a percentage. "
             "Say what it means, or correct it."
         )
-
-    def _ask(
-        self, heading: str, cell: str, text: str, choices: dict[str, str], usual: str = ""
-    ) -> str:
-        key, asked = f"{heading}: {cell[:40]}", self.questions.asked
-        if key not in asked and sum(each.startswith(f"{heading}: ") for each in asked) >= (
-            MAX_WORDS_ASKED
-        ):
-            others = "other shares" if usual else "anything else"
-            key, text = f"{heading}: {others}", f"What of {others} under “{heading}”?"
-        return self.questions.ask(key, text, choices, usual)
 
     def _method_of_row(self, heading: str, cells: list[str]) -> str:
         columns = self.layout.methods[ANY_METHOD].get("method") or self.layout.fields.get(
@@ -178,7 +166,9 @@ class MethodColumns:
             return named[0]
         where = f" beside “{cell[:40]}”" if cell else ""
         text = f"Which method gave “{heading}”{where}?"
-        if answer := self._ask(f"Method of {heading}", cell or "–", text, _NDT | KEEP_AS_TEXT):
+        if answer := self.questions.ask_of_cell(
+            f"Method of {heading}", cell or "–", text, _NDT | KEEP_AS_TEXT
+        ):
             return answer
         raise ValueError(f"{heading}: the row does not name the one method that gave this result.")
 

@@ -1,8 +1,7 @@
 """Read each row of a weld list. Codes stay as typed, and a bad cell says what is wrong with it."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import date
 from functools import cache
 
@@ -14,7 +13,6 @@ from acquisition.readers.register.headings import (
     METHODS,
     SEVERAL,
     Layout,
-    layers_in,
     names_method,
 )
 from acquisition.readers.register.methods import (
@@ -24,6 +22,7 @@ from acquisition.readers.register.methods import (
     is_blank,
     methods_in,
 )
+from acquisition.readers.register.welders import WelderColumns
 from acquisition.readers.tables.numbers import parse_number
 from acquisition.readers.tables.table import Table
 from acquisition.readers.tables.times import (
@@ -37,7 +36,7 @@ from inspections.standards.pipe_sizes import NPS_MM
 from inspections.standards.processes import find_process
 from inspections.storage.measurements import MeasurementError
 
-CODES = ("project", "specimen", "weld", "welder", "procedure")
+CODES = ("project", "specimen", "weld", "procedure")
 _NUMBERS = ("length_mm", "thickness_mm", "diameter_mm", *LIMITS)
 _FACTORS = {
     "heat": {
@@ -65,17 +64,24 @@ def unguarded(text: str) -> str:
 
 class Rows:
     def __init__(
-        self, table: Table, layout: Layout, options: ReadOptions, questions: Questions
+        self,
+        table: Table,
+        layout: Layout,
+        options: ReadOptions,
+        questions: Questions,
+        stamps: Collection[str],
     ) -> None:
         self.table, self.layout, self.questions = table, layout, questions
         self.cells = [table.cells(row) for row in range(len(table))]
         if table.body.file_format == "CSV" and layout.is_export:
             self.cells = [[unguarded(cell) for cell in row] for row in self.cells]
         self.headings = {name: layout.names[n] for name, (n, *_) in layout.fields.items()}
-        self.single = [(name, n) for name, (n, *_) in layout.fields.items() if name not in SEVERAL]
+        self.single = [
+            (name, n) for name, (n, *_) in layout.fields.items() if name not in (*SEVERAL, "welder")
+        ]
         self.sizes = layout.fields.get("size", [])
-        self.layers = {n: layers_in(layout.names[n]) for n in layout.fields.get("pass_welders", ())}
-        self.own = sorted([*layout.own, *self.sizes, *self.layers])
+        self.welders = WelderColumns(layout, self.cells, stamps, questions, self._check_code)
+        self.own = sorted([*layout.own, *self.sizes, *self.welders.layers])
         self.flags = [n for name, n in layout.passed_over.items() if name in ("entered", "current")]
         self.notes: dict[str, None] = {}  # About the list as a whole, each once.
 
@@ -185,31 +191,12 @@ class Rows:
         for name in ("heat_numbers", "filler_batch"):
             if texts := filled(name):
                 entry.texts[name] = " / ".join(texts)
-        if self.layers:
-            self._read_pass_welders(entry, cells)
+        self.welders.read(entry, cells)
+        if len({*entry.pass_welders.values()}) > 1:
+            self._note("Where a weld has several welders, each is recorded on their pass.")
         for column in self.sizes:
             if "diameter_mm" not in entry.numbers and not is_blank(cells[column]):
                 self._read_size(entry, column, cells[column])
-
-    def _read_pass_welders(self, entry: Entry, cells: list[str]) -> None:
-        """A lone stamp is the weld's welder. Several go to their passes, if each pass has one."""
-        stamps: dict[str, str] = {}  # The first spelling of each.
-        by_layer: dict[str, set[str]] = defaultdict(set)
-        for column, layers in self.layers.items():
-            if not is_blank(cell := cells[column]):
-                self._try(entry, column, lambda _, __, code: self._check_code(code), cell)
-                for layer in layers or [""]:
-                    by_layer[layer].add(stamps.setdefault(cell.casefold(), cell))
-        if len(stamps) == 1:
-            entry.texts.setdefault("welder", *stamps.values())
-        if "" not in by_layer and all(len(own) == 1 for own in by_layer.values()):
-            entry.pass_welders = {layer: own.pop() for layer, own in by_layer.items()}
-            if len(stamps) > 1:
-                self._note("Where a weld has several welders, each is recorded on their pass.")
-        elif len(stamps) > 1:
-            entry.notes.append(
-                "Its welders are only kept as text. A weld takes one each for root, fill and cap."
-            )
 
     def _read_diameter(self, entry: Entry, column: int, cell: str) -> None:
         number, unit = sizes.split_size(cell, self.marks[column]) or (0, "")
