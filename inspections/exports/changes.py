@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.core.exceptions import FieldDoesNotExist
-from django.db.models import F, Model, QuerySet, Subquery
+from django.db.models import Expression, F, Model, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Greatest
 
 from inspections.models import Record
@@ -35,7 +35,7 @@ def _steps(model: type[Model], parts: list[str]) -> Iterator[tuple[str, type[Mod
 
 
 def with_changed_at(
-    records: QuerySet[Any], lookups: Iterable[str], *other_times: Subquery
+    records: QuerySet[Any], lookups: Iterable[str], *other_times: Expression | Subquery
 ) -> QuerySet[Any]:
     related = relations(records.model, lookups)
     stamps = [f"{path}__updated_at" for path in related if issubclass(related[path], Record)]

@@ -33,7 +33,9 @@ class Table:
     name: ClassVar[str]
     foreign_filters: ClassVar[tuple[str, ...]] = ()  # Of Wanted: they mean nothing here.
     columns: Mapping[str, str | Expression]  # Each column's name, and its lookup.
-    other_times: ClassVar[tuple[Subquery, ...]] = ()  # When what subqueries read last changed.
+    other_times: ClassVar[
+        tuple[Expression | Subquery, ...]
+    ] = ()  # When what subqueries read last changed.
 
     def __init__(self, welds: QuerySet[Weld], wanted: Wanted | None = None) -> None:
         wanted = wanted or Wanted()

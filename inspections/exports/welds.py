@@ -27,6 +27,7 @@ from inspections.models import (
     Kind,
     Layer,
     Limits,
+    Pass,
     Project,
     Recording,
     RequiredInspection,
@@ -38,7 +39,6 @@ from inspections.search.log_columns import OwnCell, headings_of
 from inspections.standards.own_headings import marked
 
 STANDING = Recording.objects.standing().filter(weld=OuterRef("pk"))
-PASSES = OWN_PASSES.filter(weld=OuterRef("pk")).values("weld")
 
 
 def _run_status(kind: Kind) -> Expression:
@@ -70,6 +70,13 @@ def _count(**conditions: Any) -> Expression:
     )
 
 
+def _of_passes(aggregate: Expression) -> Expression:
+    """Most welds have no passes of their own. The index says so sooner than the aggregate."""
+    passes = OWN_PASSES.filter(weld=OuterRef("pk")).values("weld").annotate(value=aggregate)
+    has_any = Exists(Pass.objects.filter(weld=OuterRef("pk")))
+    return Case(When(has_any, Subquery(passes.values("value"))))
+
+
 def _stamps() -> Expression:
     """What `stamps_of` gives, in SQL. NULLIF drops a stamp that an earlier pass has."""
     stamp, between = Coalesce("welder__stamp", "weld__welder__stamp"), " / "
@@ -79,7 +86,7 @@ def _stamps() -> Expression:
         for each in (root, NullIf(fill, root), NullIf(NullIf(cap, root), fill))
     )
     joined = NullIf(Substr(Concat(*parts), len(between) + 1), Value(""))
-    return Coalesce(Subquery(PASSES.annotate(stamps=joined).values("stamps")), "welder__stamp")
+    return Coalesce(_of_passes(joined), "welder__stamp")
 
 
 class Welds(Table):
@@ -124,7 +131,7 @@ class Welds(Table):
         Subquery(
             STANDING.values("weld").annotate(last=Max("latest_run__updated_at")).values("last")
         ),
-        Subquery(PASSES.annotate(last=Max("welder__updated_at")).values("last")),
+        _of_passes(Max("welder__updated_at")),
     )
 
     def __init__(self, welds: QuerySet[Weld], wanted: Wanted | None = None) -> None:
