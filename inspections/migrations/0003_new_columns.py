@@ -44,7 +44,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AlterModelOptions(
             name="procedure",
-            options={"ordering": ("sort_key", "code")},
+            options={"ordering": ("sort_key", "code"), "verbose_name": "WPS"},
         ),
         migrations.AlterModelOptions(
             name="project",
@@ -821,6 +821,18 @@ class Migration(migrations.Migration):
             model_name="trainedmodel",
             name="method",
             field=models.CharField(default="patches", max_length=20),
+        ),
+        migrations.AlterField(
+            model_name="weld",
+            name="procedure",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="welds",
+                to="inspections.procedure",
+                verbose_name="WPS",
+            ),
         ),
         migrations.AlterField(
             model_name="weld",

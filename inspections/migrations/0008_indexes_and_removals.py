@@ -4,26 +4,42 @@ from typing import Any
 
 from django.db import migrations, models
 
-_TRIGRAMS = "weld USING gin (upper({}) gin_trgm_ops)"  # Spelt as in 0002_indexes_for_lists.
-POSTGRESQL_INDEXES = {
-    "search_remark": _TRIGRAMS.format("remark::text"),
-    "search_doubled_remark": _TRIGRAMS.format(r"regexp_replace(remark, '(.)', '\1\1', 'g')"),
-    "search_log": _TRIGRAMS.format("search_text::text"),
-    "search_doubled_log": _TRIGRAMS.format(r"regexp_replace(search_text, '(.)', '\1\1', 'g')"),
+_SEARCHED_BEFORE = {"weld": "code", "specimen": "code", "upload": "name", "recording": "name"}
+_OLD = {table: (table, column) for table, column in _SEARCHED_BEFORE.items()}
+_NEW = {
+    "remark": ("weld", "remark"),
+    "log": ("weld", "search_text"),
+    "material": ("specimen", "material"),
+    "report": ("examination", "report_number"),
+}
+
+
+def _trigrams(prefix: str, spelling: str, columns: dict[str, tuple[str, str]]) -> dict[str, str]:
+    return {
+        f"{prefix}_{name}": f"{table} USING gin (upper({spelling.format(column)}) gin_trgm_ops)"
+        for name, (table, column) in columns.items()
+    }
+
+
+# PostgreSQL's own indexes, spelt as in 0002_indexes_for_lists. Tripled letters take the place of
+# doubled ones, and so find words of one letter too.
+DROPPED = _trigrams("search_doubled", r"regexp_replace({}, '(.)', '\1\1', 'g')", _OLD)
+ADDED = {
+    **_trigrams("search", "{}::text", _NEW),
+    **_trigrams("search_tripled", r"regexp_replace({}, '(.)', '\1\1\1', 'g')", _OLD | _NEW),
     # However few the projects, without it a list by project sorts every weld of the shop.
     "projects_in_order": "project (sort_key)",
 }
 
 
-def create(apps: Any, schema_editor: Any) -> None:
-    if schema_editor.connection.vendor == "postgresql":
-        for name, definition in POSTGRESQL_INDEXES.items():
-            schema_editor.execute(f"CREATE INDEX {name} ON inspections_{definition}")
+def _replacing(old: dict[str, str], new: dict[str, str]) -> Any:
+    def replace(apps: Any, schema_editor: Any) -> None:
+        if schema_editor.connection.vendor == "postgresql":
+            schema_editor.execute(f"DROP INDEX {', '.join(old)}")
+            for name, definition in new.items():
+                schema_editor.execute(f"CREATE INDEX {name} ON inspections_{definition}")
 
-
-def drop(apps: Any, schema_editor: Any) -> None:
-    for name in POSTGRESQL_INDEXES:
-        schema_editor.execute(f"DROP INDEX IF EXISTS {name}")
+    return replace
 
 
 class Migration(migrations.Migration):
@@ -89,5 +105,9 @@ class Migration(migrations.Migration):
             model_name="welder",
             index=models.Index(fields=["sort_key"], name="welders_in_order"),
         ),
-        migrations.RunPython(create, drop),
+        migrations.AddIndex(
+            model_name="weld",
+            index=models.Index(fields=["project", "status"], name="project_welds_by_status"),
+        ),
+        migrations.RunPython(_replacing(DROPPED, ADDED), _replacing(ADDED, DROPPED)),
     ]
