@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from acquisition.readers.archives import report_damage
 from acquisition.readers.array_limits import check_declared_size
-from acquisition.readers.texts import printable
+from acquisition.readers.texts import one_line
 from acquisition.readers.tofd import check_time_base
 from acquisition.readers.zipped_arrays import ZippedArray
 from inspections.storage.measurements import (
@@ -103,7 +103,7 @@ class _Arrays:
         array = ZippedArray(self._file, self._archive, self.entries[name])
         with report_damage(name):
             text = " ".join(array.whole(limit_bytes=MAX_TEXT_BYTES).astype(str).flat)
-        return printable(text)
+        return one_line(text)
 
     def provenance(self, file_format: str) -> Provenance:
         stamp = self.text("recorded_at")

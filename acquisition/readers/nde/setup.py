@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from acquisition.readers.texts import printable
+from acquisition.readers.texts import one_line
 from inspections.storage.measurements import MeasurementError
 
 MAX_NAME_LENGTH = 80
@@ -71,7 +71,7 @@ class Node:
 
     def text(self, key: str) -> str:
         value = self._fields.get(key)
-        return printable(value, MAX_NAME_LENGTH) if isinstance(value, str) else ""
+        return one_line(value, MAX_NAME_LENGTH) if isinstance(value, str) else ""
 
     def number(
         self, key: str, low: float = -1e12, high: float = 1e12, *, default: float | None = None

@@ -39,7 +39,7 @@ from acquisition.readers.radiographs.grey import (
     square_pixels,
     to_uint16,
 )
-from acquisition.readers.texts import printable
+from acquisition.readers.texts import one_line
 from inspections.storage.measurements import MeasurementError, Provenance, Radiograph
 
 MAX_FILE_BYTES = 4 * MAX_IMAGE_PIXELS
@@ -247,7 +247,7 @@ def _pair(dataset: Dataset, key: str, low: float, high: float) -> tuple[float, f
 
 def _text(dataset: Dataset, *keys: str) -> str:
     text = " ".join(str(value) for key in keys for value in _values(dataset, key))
-    return printable(text, 120)
+    return one_line(text, 120)
 
 
 def _recorded_at(dataset: Dataset) -> datetime | None:

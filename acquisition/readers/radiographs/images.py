@@ -16,7 +16,7 @@ from acquisition.readers.array_limits import MAX_IMAGE_PIXELS, check_image_size
 from acquisition.readers.radiographs.bit_depth import grey_values
 from acquisition.readers.radiographs.grey import WHITE, automatic_window, square_pixels, to_uint16
 from acquisition.readers.refusals import damage_guard
-from acquisition.readers.texts import printable
+from acquisition.readers.texts import one_line
 from inspections.storage.measurements import MeasurementError, Provenance, Radiograph
 
 # Programs write 72, 96 or 144 dpi when they know nothing. No film is digitised that coarsely.
@@ -90,7 +90,7 @@ def _radiograph(open_image: Callable[[], ImageFile.ImageFile]) -> Radiograph:
     return Radiograph(
         provenance=Provenance(
             file_format=f"{file_format} image",
-            instrument=printable(maker, 120),
+            instrument=one_line(maker, 120),
             recorded_at=_recorded_at(camera),
             notes=tuple(notes),
         ),

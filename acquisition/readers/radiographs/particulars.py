@@ -8,7 +8,7 @@ from typing import TypedDict
 from acquisition.readers.options import DateOrder
 from acquisition.readers.tables.table import Table, plain
 from acquisition.readers.tables.times import parse_date, possible_orders, without_clock
-from acquisition.readers.texts import printable
+from acquisition.readers.texts import one_line
 from acquisition.readers.vocabulary import NUMBERED
 
 BLANKS = " -–_"  # What stands in a field that was not filled in.
@@ -50,7 +50,7 @@ def read_particulars(table: Table, order: DateOrder | None) -> list[Particulars]
         overall = next(values, "")
         column = next((n for n, heading in enumerate(table.header) if fits(plain(heading))), None)
         cells = [""] * len(table) if column is None else table.texts(column)
-        return [printable(cell.strip(BLANKS) or overall.strip(BLANKS)) for cell in cells]
+        return [one_line(cell.strip(BLANKS) or overall.strip(BLANKS)) for cell in cells]
 
     numbers, examiners, dates = map(texts, _LABELS)
     days = _days(set(dates), order)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
 from acquisition.readers.tables.table import Table, plain
-from acquisition.readers.texts import printable
+from acquisition.readers.texts import one_line
 from acquisition.readers.vocabulary import (
     LENGTH_UNIT,
     NDT_METHODS,
@@ -282,7 +282,7 @@ def _names_in_export(header: list[str], exported: Collection[str]) -> list[str]:
 def _distinct(header: list[str]) -> list[str]:
     names: dict[str, str] = {}
     for number, heading in enumerate(header, 1):
-        name = stem = printable(heading, MAX_HEADING) or f"Column {number}"
+        name = stem = one_line(heading, MAX_HEADING) or f"Column {number}"
         count = 1
         while name.casefold() in names:
             count += 1

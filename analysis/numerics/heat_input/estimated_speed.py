@@ -12,7 +12,7 @@ from analysis.numerics.heat_input.energy import Arc
 from analysis.numerics.passes import by_pass
 from inspections.standards.pass_order import are_runs
 
-ALIKE_FACTOR = 1.5  # Whole runs of one pass differ in duration by less than this.
+ALIKE_FACTOR = 1.5  # Whole runs differ in duration by less than this.
 
 
 def with_estimated_speeds(
@@ -23,7 +23,7 @@ def with_estimated_speeds(
         return list(arcs)
     is_run = are_runs([arc.duration_s for arc in arcs])
     runs_s = by_pass(compress(layers, is_run), (arc.duration_s for arc in compress(arcs, is_run)))
-    root_has_parts = len(runs_s.get("root", ())) > 1
+    root_s = runs_s.get("root", [])
 
     def estimated(arc: Arc, layer: str, is_tack: bool) -> Arc:
         own_s = runs_s.get(layer) or [max(each.duration_s for each in arcs)]
@@ -31,8 +31,9 @@ def with_estimated_speeds(
             run_s, are_whole = sum(own_s), True
         else:
             run_s = max(own_s) if is_tack else arc.duration_s
-            are_alike = max(own_s) < ALIKE_FACTOR * min(own_s)
-            are_whole = len(own_s) == 1 or (bool(layer) and are_alike and not root_has_parts)
+            # Only a root in one piece shows how long a whole run takes.
+            are_like_root = len(root_s) == 1 and max(*own_s, *root_s) < ALIKE_FACTOR * min(own_s)
+            are_whole = len(own_s) == 1 or (bool(layer) and are_like_root)
         return replace(
             arc,
             speed_mm_s=length_mm / run_s,

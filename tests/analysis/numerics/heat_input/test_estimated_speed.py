@@ -33,13 +33,22 @@ def test_a_root_in_two_halves_covers_the_length_once():
 
 @pytest.mark.parametrize("limit", [{"heat_input_max_kj_mm": 0.8}, {"heat_input_min_kj_mm": 0.8}])
 @pytest.mark.parametrize(
-    ("durations_s", "layers"), [([20, 20], None), ([28, 12], "fill fill"), ([30, 10], "cap cap")]
+    ("durations_s", "layers"), [([20, 20], None), ([20, 20], "fill fill"), ([30, 10], "cap cap")]
 )
 def test_a_run_with_a_restart_neither_passes_nor_fails_on_a_guess(durations_s, layers, limit):
     outcome = analysed(durations_s, layers, **limit)
 
     assert outcome.detections == ()
     assert "Enter the travel speed" in outcome.inconclusive
+
+
+def test_a_fill_in_halves_is_told_from_whole_runs_by_the_root():
+    halves = analysed([40, 20, 20], "root fill fill", heat_input_min_kj_mm=0.8)
+    whole = analysed([40, 36, 36], "root fill fill", heat_input_max_kj_mm=1.2)
+
+    assert halves.detections == whole.detections == ()
+    assert halves.inconclusive.startswith("Fill pass: The arcs may be whole runs")
+    assert whole.inconclusive == ""
 
 
 def test_a_fill_over_a_root_in_halves_may_be_in_halves_too():
@@ -53,7 +62,6 @@ def test_a_fill_over_a_root_in_halves_may_be_in_halves_too():
     [
         (None, {"heat_input_max_kj_mm": 1.2}),  # Under it either way.
         (None, {"heat_input_max_kj_mm": 0.8, "speed_mm_s": 10}),
-        ("fill fill", {"heat_input_max_kj_mm": 0.8}),
     ],
 )
 def test_arcs_whose_heat_input_is_settled_pass(layers, settings):
