@@ -105,6 +105,7 @@ def abandon(uploads: Sequence[Upload], reason: str) -> None:
     leads = Upload.objects.filter(parts__in=uploads)
     rest = list(_with_parts([*uploads, *leads]).standing().difference(_of(uploads)))
     ended = {"status": JobStatus.FAILED, "claim": None, "need": "", "error": reason}
+    _of([each for each in uploads if each.is_pending]).update(has_foreign_rows=True)  # Unread.
     _of(uploads).update(withdrawn_at=timezone.now(), part_of=None, **ended)
     _start_over(_of(rest), batch=F("batch"))
 

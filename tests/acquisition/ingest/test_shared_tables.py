@@ -122,6 +122,16 @@ def test_table_that_is_not_recognised_is_kept_from_the_project(client, drop, wel
     assert [secret for secret in SECRETS if secret in got] == []
 
 
+def test_table_that_was_abandoned_unread_stays_private(operator, weld):
+    content = io.BytesIO(table(own_row(weld), foreign_row()))
+    upload = intake.receive(content, "lab.csv", weld=weld, user=operator).upload
+
+    stopped_uploads.abandon([upload], "A longer version has come.")
+
+    upload.refresh_from_db()
+    assert (upload.status, upload.is_private) == ("failed", True)
+
+
 def test_only_its_sender_shares_an_unknown_table_by_keeping_it(operator, work, weld):
     for user, is_private in ((member(weld.project, Role.INSPECTOR), True), (operator, False)):
         content = io.BytesIO(f"wire,batch,maker\nER70S,A,{user}\nER308,B,\n".encode())
