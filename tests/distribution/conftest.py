@@ -1,4 +1,4 @@
-"""Seamline as users install it, outside the checkout: `pytest tests/distribution -n 0`.
+"""Seamline as users install it, outside the checkout: `pytest tests/distribution`.
 
 These need uv, a package index, and a clone with its history. The git URL gives the last commit.
 """
