@@ -23,6 +23,9 @@ _MEANINGS = {
     "accept": ACCEPTED,
     "reject": REJECTED,
 }
+# Under "RT accepted", a no does not say that RT is not required.
+_YES_OR_NO = re.compile(r"y|yes|ja|oui|si|true|1|✓|✔|n|no|nein|non|false|0", re.IGNORECASE)
+_ASKS_IF_PASSED = re.compile(r"acc|pass\W*fail", re.IGNORECASE)
 _SHARE = re.compile(r"(\d{1,3}(?:[.,]\d+)?) ?%")
 _FRACTION = re.compile(r"0[.,]\d{0,9}[1-9]")  # A workbook holds 10 % as 0.1.
 _OTHER_TESTS = r"other|et|pmi|ht|hardness|ferrite|ft|lt"
@@ -140,16 +143,16 @@ class MethodColumns:
             text = f"“{cell}” under “{heading}” is a share of a lot, so no one weld needs the test."
             choices = {"share": "Right: keep it as text", "required": "Require it of each weld"}
             return self.questions.ask_of_cell(heading, cell, text, choices, "share"), given
-        # Under "RT accepted", yes and no are no demand.
-        is_unclear = cell.casefold() in ("yes", "no", "y", "n") and "accepted" in heading.casefold()
+        is_unclear = _YES_OR_NO.fullmatch(cell) and _ASKS_IF_PASSED.search(heading)
         if meaning and not is_unclear and not (method in SIGNALS and meaning in _RESULTS):
             return meaning, given
         choices = (_DEMANDS if method in SIGNALS else _RESULTS | _DEMANDS) | KEEP_AS_TEXT
         text = f"What is “{cell[:40]}” under “{heading}”?"
         if answer := self.questions.ask_of_cell(heading, cell, text, choices):
             return answer, given
+        others = "" if is_unclear else ", nor yes, no or a percentage"
         raise ValueError(
-            f"{heading}: “{cell[:40]}” is neither accept or reject, nor yes, no or a percentage. "
+            f"{heading}: “{cell[:40]}” is neither accept or reject{others}. "
             "Say what it means, or correct it."
         )
 

@@ -103,6 +103,8 @@ def test_an_edit_made_after_the_dry_run_is_not_overwritten(shop):
         ({"Heat no.": "H" * 201}, "Heat no.: Ensure this value has at most 200"),
         ({"Paint": "x" * 2001}, "“Paint” takes text of at most 2,000"),
         ({"RT": "RS"}, "RT: “RS” is neither accept or reject"),
+        ({"RT Acc (Y/N)": "N"}, "“N” is neither accept or reject"),
+        ({"RT accepted": "FALSE"}, "“FALSE” is neither accept or reject"),
         ({"RT": "ACC", "RT date": "soon"}, "RT date: “soon” is not a date"),
         ({"RT": "ACC", "RT date": "2099-01-01"}, "RT date: 2099-01-01 cannot be right"),
         ({"Length": "long"}, "“long” is not a number"),
