@@ -76,6 +76,20 @@ def make_examinations(apps: Any, schema_editor: Any) -> None:
         recordings.filter(pk=row["pk"]).update(examination=pk)
 
 
+def link_verdicts(apps: Any, schema_editor: Any) -> None:
+    """A verdict rests on the examinations of the recordings that it rested on."""
+    verdict = apps.get_model("inspections", "Verdict")
+    evidence = verdict.recordings.through.objects.exclude(recording__examination=None)
+    link = verdict.examinations.through
+    link.objects.bulk_create(
+        [
+            link(verdict_id=pk, examination_id=examination)
+            for pk, examination in set(evidence.values_list("verdict", "recording__examination"))
+        ],
+        batch_size=1000,
+    )
+
+
 class Migration(migrations.Migration):
     dependencies = [("inspections", "0005_convert_analyses")]
 
@@ -84,4 +98,5 @@ class Migration(migrations.Migration):
         migrations.RunPython(note_rows, migrations.RunPython.noop),
         migrations.RunPython(note_simulated_files, migrations.RunPython.noop),
         migrations.RunPython(make_examinations, migrations.RunPython.noop),
+        migrations.RunPython(link_verdicts, migrations.RunPython.noop),
     ]

@@ -77,6 +77,10 @@ def test_a_released_shop_opens_whole(release, upgrade, client, tmp_path):
     for weld in models.Weld.objects.all():
         for part in ("", "tracks/", "recordings/", "findings/", "verdict/", "history/"):
             assert client.get(weld.get_absolute_url() + part).status_code == 200
+    for verdict in models.Verdict.objects.all():
+        evidence = {each.examination for each in verdict.recordings.all()} - {None}
+        assert set(verdict.examinations.all()) == evidence
+    assert models.Verdict.objects.filter(examinations__method="radiograph").exists()
     repaired = models.Weld.objects.get(code="W1")
     assert client.get(f"{repaired.get_absolute_url()}report.pdf").status_code == 200
 
