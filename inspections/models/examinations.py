@@ -23,8 +23,13 @@ class ExaminationQuerySet(RecordQuerySet["Examination"]):
         return self.filter(voided_at=None)
 
     def in_report_of(self, examination: "Examination") -> Self:
-        """Those of its project and method that give the same report number."""
-        return self.exclude(report_number="").filter(
+        """Those of its project and method that give the same report number.
+
+        Without a digit, as in N/A or TBA, it names no report.
+        """
+        if not any(map(str.isdigit, examination.report_number)):
+            return self.none()
+        return self.filter(
             weld__project=examination.weld.project_id,
             weld__removed_at=None,
             method=examination.method,

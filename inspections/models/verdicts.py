@@ -26,12 +26,12 @@ class VerdictQuerySet(AppendOnlyQuerySet["Verdict"]):
         return self.filter(~models.Exists(withdrawals))
 
     def last_criteria(self) -> tuple[str, str] | None:
-        """The standard and level of the latest one.
+        """The standard and level of the latest one that was meant.
 
         Unless it is a recent one, it is sought without the index on ids, along which the database
         would go back through every verdict of the shop.
         """
-        given = self.values_list("standard", "level")
+        given = self.meant().values_list("standard", "level")
         recent = Verdict.objects.order_by("-pk").values("pk")[:RECENT]
         return given.filter(pk__in=recent).last() or given.order_by(models.F("pk") + 0).last()
 

@@ -51,7 +51,9 @@ class WelderColumns:
             listed[column] = [spellings.setdefault(each.casefold(), each) for each in stamps]
 
         main = listed.pop(self.main, ()) if self.main is not None else ()
-        if len(own := {*main} or {*spellings.values()}) == 1:
+        # Who welded only the fill or the cap did not weld it all.
+        from_root = any("root" in (self.layers[column] or ["root"]) for column in listed)
+        if len(own := {*main} or {*spellings.values()}) == 1 and (main or from_root):
             entry.texts["welder"] = own.pop()
         if (passes := self._passes(main, listed)) is not None:
             entry.pass_welders = passes

@@ -23,3 +23,12 @@ def test_a_report_goes_to_each_examination_that_names_it(client, weld, manager, 
 
     attached = [(each.examination, each.weld) for each in Attachment.objects.all()]
     assert attached == [(each, each.weld) for each in ([own, same] if whole_report else [own])]
+
+
+def test_examinations_without_a_real_report_number_share_no_report(client, weld, manager):
+    first, _ = (examine(weld, manager, "MT", report_number="N/A") for _ in range(2))
+
+    page = client.get(reverse("acquisition:examination_attachments", args=[first.pk])).text
+
+    assert "Attach the report" in page
+    assert "whole_report" not in page

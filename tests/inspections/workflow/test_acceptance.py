@@ -12,7 +12,7 @@ from inspections.models import AcceptanceTable, Batch, Verdict
 from inspections.reports.document import report_of
 from inspections.standards.acceptance import AcceptanceLimit
 from inspections.workflow.acceptance import save_table
-from inspections.workflow.verdicts import give_verdict
+from inspections.workflow.verdicts import give_verdict, withdraw_verdict
 from tests import factories
 from tests.factories import analysed, decide, detection, mark
 
@@ -76,6 +76,15 @@ def test_emptied_table_does_not_keep_the_only_other_from_applying(weld, manager,
 
     save_table(AcceptanceTable(project=weld.project, standard="Shop", level="1"), [SLAG], manager)
     assert Assessment.of(Evidence.of(weld)).criteria == ("Shop", "1")
+
+
+def test_standard_of_a_withdrawn_verdict_is_not_proposed_again(weld, manager, table):
+    weld.procedure = None
+    weld.save()
+
+    withdraw_verdict(accept(weld, manager, standard="ISO 5871", level="B"), manager, "Mistyped")
+
+    assert usual_criteria(weld) == ("ISO 5817", "B")
 
 
 def test_verdict_is_checked_against_the_level_that_it_names(weld, manager, table):

@@ -34,6 +34,14 @@ def test_different_welders_go_to_their_passes_and_a_lone_one_to_the_weld(shop, c
     assert {row["action"] for row in shop.send(log).rows} == {"keep"}
 
 
+def test_a_cap_welder_alone_leaves_the_root_to_the_stored_welder(shop):
+    shop.load("Spool;Weld;Welder\nS1;1;A\n")
+
+    shop.load(HEADER + "S1;1;;;B\n")
+
+    assert welders() == {"root": "A", "cap": "B"}
+
+
 @pytest.mark.parametrize(
     ("headings", "cells", "expected"),
     [
