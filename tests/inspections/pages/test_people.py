@@ -73,7 +73,7 @@ def test_the_last_manager_stays_until_there_is_another(client, weld, manager):
 
 def test_an_administrator_makes_an_account_with_a_sound_password(client, administrator):
     def make(password):
-        values = {"username": "new", "password1": NEW, "password2": NEW}
+        values = {"username": "new", "password1": password, "password2": password}
         return client.post(reverse("inspections:account_add"), values)
 
     assert "too short" in make("1234").text

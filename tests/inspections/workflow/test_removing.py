@@ -82,16 +82,16 @@ def test_a_void_weld_takes_no_change(weld, manager):
 
 
 def test_a_retired_welder_keeps_their_welds_and_gets_no_new_ones(client, weld, manager):
-    welder = WelderFactory(project=weld.project, stamp="K7")
+    welder = WelderFactory(project=weld.project, stamp="K-7")
     editing.update(weld, {"welder": welder}, manager)
     other = WeldFactory(project=weld.project)
 
     removing.remove(welder, manager, "Left the shop")
 
     assert editing.update(weld, {"remark": "Still editable"}, manager).welder == welder
-    with pytest.raises(ValidationError, match="K7 is retired"):
+    with pytest.raises(ValidationError, match="K-7 is retired"):
         editing.update(other, {"welder": welder}, manager)
-    assert "K7" in client.get(reverse("inspections:weld_edit", args=[weld.pk])).text
-    assert "K7" not in client.get(reverse("inspections:weld_edit", args=[other.pk])).text
-    assert "K7" not in client.get(welder.get_absolute_url()).text
-    assert "K7" in client.get(welder.get_absolute_url(), {"removed": "true"}).text
+    assert "K-7" in client.get(reverse("inspections:weld_edit", args=[weld.pk])).text
+    assert "K-7" not in client.get(reverse("inspections:weld_edit", args=[other.pk])).text
+    assert "K-7" not in client.get(welder.get_absolute_url()).text
+    assert "K-7" in client.get(welder.get_absolute_url(), {"removed": "true"}).text

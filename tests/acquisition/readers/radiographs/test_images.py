@@ -116,12 +116,14 @@ def test_a_tiffs_greys_keep_their_order_in_any_type(tmp_path, deflate, kind):
 @pytest.mark.parametrize("samples", [1, 2, 3])
 @pytest.mark.parametrize(
     ("orientation", "upright"),
-    enumerate(
-        [
-            *(GRAIN, GRAIN[:, ::-1], GRAIN[::-1, ::-1], GRAIN[::-1]),
-            *(GRAIN.T, GRAIN.T[:, ::-1], GRAIN.T[::-1, ::-1], GRAIN.T[::-1]),
-        ],
-        1,
+    list(
+        enumerate(
+            [
+                *(GRAIN, GRAIN[:, ::-1], GRAIN[::-1, ::-1], GRAIN[::-1]),
+                *(GRAIN.T, GRAIN.T[:, ::-1], GRAIN.T[::-1, ::-1], GRAIN.T[::-1]),
+            ],
+            1,
+        )
     ),
     ids=range(1, 9),
 )
