@@ -85,6 +85,7 @@ def test_dropped_folder_gives_a_recording_for_each_subfolder(server, page, tmp_p
     for step in ("dragEnter", "dragOver", "drop"):
         session.send("Input.dispatchDragEvent", {"type": step, "x": 300, "y": 300, "data": dragged})
 
-    expect(page.get_by_role("heading", name="0.txt and 2 more")).to_have_count(2)
+    names = page.locator("[data-recording=spectra]").get_by_role("heading")
+    expect(names).to_have_text(["0.txt and 2 more"] * 2)
     frames = server.api.get("uploads/", params=codes | {"name": "0.txt"}).json()
     assert frames["count"] == 2
