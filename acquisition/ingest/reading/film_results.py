@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from django.db.models import Q
+from django.template.defaultfilters import pluralize
 
 from acquisition.ingest.intake import listed, printable
 from acquisition.ingest.reading import storing
@@ -152,7 +153,7 @@ def _remark(row: FilmResult) -> str:
 def _question(
     jobs: dict[str, bool | None], unmatched: dict[str, str], *, reached: int
 ) -> NeedsInput | None:
-    so_far = f"Its results went to {reached:,} weld{'s' * (reached != 1)}. " * bool(reached)
+    so_far = f"Its results went to {reached:,} weld{pluralize(reached)}. " if reached else ""
     if unknown := [job for job, is_own in jobs.items() if is_own is None]:
         return NeedsInput(
             f"{so_far}Some rows are under a job that is not this project's code or name. "

@@ -21,12 +21,13 @@ def with_estimated_speeds(
     """`layers` names each arc's pass, or is "" where it has none."""
     if not length_mm:
         return list(arcs)
-    is_run = are_runs([arc.duration_s for arc in arcs])
-    runs_s = by_pass(compress(layers, is_run), (arc.duration_s for arc in compress(arcs, is_run)))
+    durations_s = [arc.duration_s for arc in arcs]
+    is_run = are_runs(durations_s)
+    runs_s = by_pass(compress(layers, is_run), compress(durations_s, is_run))
     root_s = runs_s.get("root", [])
 
     def estimated(arc: Arc, layer: str, is_tack: bool) -> Arc:
-        own_s = runs_s.get(layer) or [max(each.duration_s for each in arcs)]
+        own_s = runs_s.get(layer) or [max(durations_s)]
         if layer == "root":  # It is a single run, however many arcs it took.
             run_s, are_whole = sum(own_s), True
         else:
