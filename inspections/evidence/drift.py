@@ -19,7 +19,7 @@ from inspections.models import Kind, Layer, Procedure, Recording, Weld, Welder
 from inspections.models.baselines import Baseline
 from inspections.standards import control_charts
 from inspections.standards.control_charts import ControlLimits, Signal
-from inspections.standards.processes import units_of
+from inspections.standards.processes import unit_for
 from inspections.storage.measurements import FloatArray
 from inspections.storage.summaries import PowerSummary, SignalSummary
 
@@ -150,11 +150,10 @@ def control_charts_of(procedure: Procedure, welder: Welder | None = None) -> lis
 
 
 def _arc_quantities(procedure: Procedure) -> Iterator[Quantity]:
-    units = units_of(procedure.process)
     for layer in ("", *Layer.values):
         for key, (_, label, unit) in _ARC_FIGURES.items():
             label += f" of the {layer} pass" if layer else ""
-            yield Quantity(_key(key, layer), label, *units.get(unit, (unit, 1)))
+            yield Quantity(_key(key, layer), label, *unit_for(procedure.process, unit))
 
 
 def _key(figure: str, layer: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from inspections.models import Limits
-from inspections.standards.processes import units_of
+from inspections.standards.processes import unit_for
 
 # The name and the stored unit of each of Limits.RANGES.
 QUANTITIES = {
@@ -20,7 +20,7 @@ def ranges_in_words(limits: Mapping[str, Any]) -> dict[str, str]:
     """By quantity: "90–140 A", "≤ 45 mA", or "" where no limit is set."""
     words = {}
     for ends, (name, stored_in) in zip(Limits.RANGES, QUANTITIES.items(), strict=True):
-        unit, factor = units_of(limits["process"]).get(stored_in, (stored_in, 1))
+        unit, factor = unit_for(limits["process"], stored_in)
         text = range_in_words(*((limits[end] or 0) * factor for end in ends))
         words[name] = text and f"{text} {unit}"
     return words

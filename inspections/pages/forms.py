@@ -15,7 +15,7 @@ from inspections.models import Limits, Method, Procedure, Project, Specimen, Wel
 from inspections.models.base import validate_positive, validate_printable
 from inspections.models.joints import MAX_CELL
 from inspections.standards.own_headings import MAX_HEADING
-from inspections.standards.processes import units_of
+from inspections.standards.processes import unit_for, units_of
 from inspections.workflow import editing, requirements
 from inspections.workflow.rights import RoleError, role_to_edit
 
@@ -137,7 +137,7 @@ class ScaledField(forms.FloatField):
 def use_units_of(form: forms.BaseForm, process: object) -> None:
     """An electron beam's current is entered in mA, and its voltage in kV."""
     for ends, stored_in in zip(Limits.RANGES, QUANTITIES.values(), strict=True):
-        unit, factor = units_of(process).get(stored_in, (stored_in, 1))
+        unit, factor = unit_for(process, stored_in)
         for name in ends if factor != 1 else ():
             label = str(form.fields[name].label).replace(f"({stored_in})", f"({unit})")
             form.fields[name] = ScaledField(factor, label=label)

@@ -180,3 +180,8 @@ def units_of(process: object) -> dict[str, tuple[str, float]]:
         if is_electron_beam
         else {"A": ("A", 1), "V": ("V", 1)}
     )
+
+
+def unit_for(process: object, stored_in: str) -> tuple[str, float]:
+    """The unit that this process is read in, and the factor to it from the stored one."""
+    return units_of(process).get(stored_in, (stored_in, 1))

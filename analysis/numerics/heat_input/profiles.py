@@ -12,7 +12,7 @@ from analysis.numerics.heat_input.energy import Arc
 from analysis.numerics.heat_input.readings import Readings
 from analysis.numerics.heat_input.settings import PowerSettings
 from analysis.numerics.heat_input.smoothing import MovingMean, neighbourhoods
-from inspections.standards.processes import units_of
+from inspections.standards.processes import unit_for
 from inspections.storage.measurements import BoolArray, FloatArray
 from inspections.storage.outcomes import Series, Track
 
@@ -57,7 +57,7 @@ class ArcProfiles:
 
     def as_read(self, value: float, unit: str) -> tuple[float, str]:
         """Give a value in the unit that this process is read in, such as mA for a beam."""
-        unit, factor = units_of(self.process).get(unit, (unit, 1))
+        unit, factor = unit_for(self.process, unit)
         return value * factor, unit
 
     @property
